@@ -1,0 +1,169 @@
+package batch
+
+import (
+	"github.com/tidwall/btree"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
+
+// Pool accounts for the capacity of one resource, and keeps its one reservation up to date.
+type Pool struct {
+	// Index is the pool's place among those of its site.
+	Index int
+	// Held is set aside for proposals that await a verdict.
+	Held market.Capacity
+
+	lot      market.Lot
+	bookings *btree.BTreeG[Booking]
+	booked   uint64
+	// reserved is what the reservation needs; stale says that its start must be worked out again.
+	reserved market.Capacity
+	stale    bool
+}
+
+// Booking is the capacity that one running job occupies, and when it is expected back.
+type Booking struct {
+	end    market.Time
+	serial uint64
+	need   market.Capacity
+}
+
+func (b Booking) endsBefore(c Booking) bool {
+	return b.end < c.end || b.end == c.end && b.serial < c.serial
+}
+
+// NewPool returns an idle pool that asks its resource's cost.
+func NewPool(index int, r *market.Resource) *Pool {
+	return &Pool{
+		Index:    index,
+		lot:      market.Lot{Resource: r, Ask: r.UnitCost(), Free: r.Capacity()},
+		bookings: btree.NewBTreeGOptions(Booking.endsBefore, btree.Options{NoLocks: true}),
+	}
+}
+
+// Resource returns the resource that the pool accounts for.
+func (p *Pool) Resource() *market.Resource { return p.lot.Resource }
+
+// Lot returns the pool's state, holds aside. The caller must not change or keep it.
+func (p *Pool) Lot(now market.Time) *market.Lot {
+	if r := &p.lot.Reservation; r.Held && p.stale {
+		r.Start, r.Spare = p.Forecast(p.reserved, now)
+		p.stale = false
+	}
+	return &p.lot
+}
+
+// Unheld returns the pool's state with the holds taken out.
+func (p *Pool) Unheld(now market.Time) market.Lot {
+	lot := *p.Lot(now)
+	lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
+	return lot
+}
+
+// Admits reports whether the claim may start now.
+func (p *Pool) Admits(c *market.Claim, now market.Time) bool {
+	return p.Lot(now).AdmitsBeside(p.Held, c, now)
+}
+
+// Occupy books capacity for a job that starts now, and ends the job's reservation if it has one.
+func (p *Pool) Occupy(job *market.Job, now market.Time) Booking {
+	p.Release(job.ID)
+	p.booked++
+	b := Booking{now.Add(p.lot.Resource.Duration(job.Length())), p.booked, job.Needs()}
+	p.bookings.Set(b)
+	p.lot.Free, p.stale = p.lot.Free.Minus(b.need), true
+	return b
+}
+
+// Vacate gives back a booking's capacity.
+func (p *Pool) Vacate(b Booking) {
+	p.bookings.Delete(b)
+	p.lot.Free, p.stale = p.lot.Free.Plus(b.need), true
+}
+
+// Forecast returns when the pool can hold need if jobs end as estimated, and what is spare then.
+// Jobs of unknown length are taken to end one by one in the order in which they started, so that
+// those that start later can never push the time back.
+func (p *Pool) Forecast(need market.Capacity, now market.Time) (start market.Time, spare market.Capacity) {
+	start, free := now, p.lot.Free
+	p.bookings.Scan(func(b Booking) bool {
+		if free.Holds(need) && (b.end > start || b.end == market.Never) {
+			return false
+		}
+		start, free = max(start, b.end), free.Plus(b.need)
+		return true
+	})
+	return start, free.Minus(need)
+}
+
+// CanReserve reports whether the pool could serve the claim and holds no reservation ahead of it.
+func (p *Pool) CanReserve(c *market.Claim) bool {
+	return p.lot.Serves(c) && !p.lot.Reservation.Binds(c.Rank)
+}
+
+// Reserve replaces the pool's reservation with one for the claim.
+func (p *Pool) Reserve(c *market.Claim) {
+	p.lot.Reservation = market.Reservation{Held: true, For: c.Rank}
+	p.reserved, p.stale = c.Job.Needs(), true
+}
+
+// ReservedFor reports whether the pool's reservation is this job's.
+func (p *Pool) ReservedFor(job market.JobID) bool {
+	return p.lot.Reservation.Held && p.lot.Reservation.For.Job == job
+}
+
+// Release ends the reservation if it is this job's.
+func (p *Pool) Release(job market.JobID) {
+	if p.ReservedFor(job) {
+		p.lot.Reservation = market.Reservation{}
+	}
+}
+
+// endsAt reports whether the first job to end is expected to do so at exactly this instant.
+func (p *Pool) endsAt(now market.Time) bool {
+	b, ok := p.bookings.Min()
+	return ok && b.end == now
+}
+
+// Pools are the resources of one site.
+type Pools []*Pool
+
+// Best returns the pool with the best offer to start the claim now, or nil.
+func (pools Pools) Best(c *market.Claim, now market.Time) (best *Pool, offer market.Offer) {
+	for _, p := range pools {
+		if !p.Admits(c, now) {
+			continue
+		}
+		if o := p.lot.Offer(c.Job); best == nil || o.Beats(offer) {
+			best, offer = p, o
+		}
+	}
+	return best, offer
+}
+
+// Earliest returns the pool that can reserve the earliest start for the claim, or nil.
+func (pools Pools) Earliest(c *market.Claim, now market.Time) (earliest *Pool, start market.Time) {
+	for _, p := range pools {
+		if !p.CanReserve(c) {
+			continue
+		}
+		if t, _ := p.Forecast(c.Job.Needs(), now); earliest == nil || t < start {
+			earliest, start = p, t
+		}
+	}
+	return earliest, start
+}
+
+// WhyUnserved says why no pool could ever serve the claim, or returns "" if one could.
+func (pools Pools) WhyUnserved(c *market.Claim) string {
+	for _, p := range pools {
+		if p.lot.Serves(c) {
+			return ""
+		}
+	}
+	lots := make([]*market.Lot, len(pools))
+	for i, p := range pools {
+		lots[i] = &p.lot
+	}
+	return market.WhyUnserved(c.Job, c.Bid, lots)
+}

@@ -1,0 +1,77 @@
+package batch
+
+import (
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
+
+// Starter is a waiting job's owner, which the queue calls when the job's turn has come.
+type Starter interface {
+	// StartOn must occupy the pool before it returns.
+	StartOn(*Pool)
+}
+
+// Waiting is a job in a queue. The queue sets its rank.
+type Waiting = market.Entry[Starter]
+
+// Queue orders the jobs that are pushed into a site, over all the site's pools.
+type Queue interface {
+	// Add takes a job that some pool can serve.
+	Add(*Waiting)
+	// Remove takes out a job that has not started.
+	Remove(*Waiting)
+	// Dispatch starts every job whose turn has come. It is called after each single event.
+	Dispatch(now market.Time)
+}
+
+// Discipline makes a queue for a site.
+type Discipline func(Pools) Queue
+
+// Disciplines are the queues that a site can run, by name.
+var Disciplines = map[string]Discipline{
+	"fcfs": FCFS,
+	"easy": EASY(market.ByArrival),
+}
+
+// lines keeps waiting jobs in a book per type, so that one type's backlog does not block another.
+type lines struct {
+	pools Pools
+	order market.Order
+	types []string // "" first
+	books market.Books[Starter]
+	// forPool holds, for each pool, the books whose jobs may use it.
+	forPool []market.Books[Starter]
+}
+
+func newLines(pools Pools, order market.Order) lines {
+	l := lines{pools: pools, order: order, types: []string{""}, books: market.Books[Starter]{{}}}
+	for _, p := range pools {
+		books := market.Books[Starter]{l.books[0]}
+		if t := p.Resource().Type; t != "" {
+			if !slices.Contains(l.types, t) {
+				l.types, l.books = append(l.types, t), append(l.books, &market.Book[Starter]{})
+			}
+			books = append(books, l.books[slices.Index(l.types, t)])
+		}
+		l.forPool = append(l.forPool, books)
+	}
+	return l
+}
+
+func (l *lines) book(w *Waiting) *market.Book[Starter] {
+	return l.books[slices.Index(l.types, w.Job.Type)]
+}
+
+func (l *lines) Add(w *Waiting) {
+	w.Rank = l.order.Rank(w.Job, w.Bid)
+	l.book(w).Add(w)
+}
+
+func (l *lines) Remove(w *Waiting) { l.book(w).Remove(w) }
+
+// aboutToFree reports whether a job is due to end at this very instant. The queue then waits for
+// that event, so that it never decides on cores that are busy only by the order of simultaneous events.
+func (l *lines) aboutToFree(now market.Time) bool {
+	return slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.endsAt(now) })
+}

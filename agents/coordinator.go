@@ -1,0 +1,249 @@
+package agents
+
+import (
+	"math"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/gridmarket-go/gridmarket/internal/pqueue"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// Coordinator acts for the market. It keeps a book of requests for each type of resource, and binds
+// each job to a resource as late as it can, by the mechanism that its [Policy] picks.
+//
+// It never rereads its books. At rest no waiting job fits anywhere, so only two things can lead to
+// a trade: a fresh request, which it has its searcher look up, and a changed advert, for which it
+// looks in the books.
+type Coordinator struct {
+	agent
+	Charter
+
+	requests map[market.Attempt]*request
+	lines    []*line // the first is for jobs of no type
+	byType   map[string]*line
+	fresh    pqueue.Queue[*request]
+	parked   []*request
+
+	stalls  []*stall
+	sellers map[*protocols.Agent][]*stall
+	// opened lists the stalls that a waiting job may fit, and changed those that are news to the searcher.
+	opened, changed []*stall
+	// reservable counts the events that can make a reservation possible where none was.
+	reservable uint64
+
+	tenders map[protocols.ConversationID]*tender
+	timeout time.Duration
+
+	// Each of these holds up further trades, so that jobs are served in order.
+	searching *request
+	reserving *reserving
+	crowded   bool // the best stall's room is on hold for open tenders
+
+	candidates []*stall
+	sales      []market.Sale[*request]
+}
+
+// Charter is what a coordinator works by.
+type Charter struct {
+	Policy   Policy
+	Rules    Rules
+	Searcher *protocols.Agent
+	// FixedGrid says that no resource will be added, so a job that none can serve is rejected
+	// at once. Otherwise it waits, and its broker is told why.
+	FixedGrid bool
+}
+
+// NewCoordinator returns a coordinator that knows no sellers until they advertise.
+func NewCoordinator(id Identity, charter Charter) *Coordinator {
+	c := &Coordinator{
+		agent: newAgent(id), Charter: charter, timeout: id.Timing.Timeout,
+		requests: map[market.Attempt]*request{}, byType: map[string]*line{},
+		sellers: map[*protocols.Agent][]*stall{}, tenders: map[protocols.ConversationID]*tender{},
+	}
+	c.line("")
+	return c
+}
+
+// Receive implements actor.Actor.
+func (c *Coordinator) Receive(ctx actor.Context) {
+	switch msg := c.begin(ctx).(type) {
+	case *protocols.Request:
+		c.takeUp(msg)
+	case *protocols.Bid:
+		c.rebid(c.requests[msg.Attempt], msg.Bid)
+	case *protocols.Cancel:
+		c.withdraw(c.requests[msg.Attempt])
+	case *protocols.Advert:
+		c.hearAdvert(msg)
+	case *protocols.Found:
+		c.useFindings(msg)
+	case *protocols.Propose:
+		c.hearProposal(msg)
+	case *protocols.Refuse:
+		c.hearRefusal(msg)
+	case *protocols.Started:
+		c.confirmAward(msg)
+	case *protocols.NotStarted:
+		c.undoAward(msg)
+	case *protocols.StartQuote:
+		c.hearQuote(msg)
+	case *protocols.Reserved:
+		c.hearReserved(msg)
+	case Alarm:
+		c.wake(msg)
+	default:
+		c.unexpected(msg)
+	}
+	c.trade()
+}
+
+func (c *Coordinator) wake(alarm Alarm) {
+	for owner := range c.due(alarm) {
+		switch o := owner.(type) {
+		case *request:
+			c.attendTo(o)
+		case *tender:
+			c.closeTender(o)
+		case *reserving:
+			c.giveUpOnSilent(o)
+		}
+	}
+}
+
+// trade places jobs, best rank first, until none fits or an answer is needed.
+func (c *Coordinator) trade() {
+	for c.searching == nil && c.reserving == nil && !c.crowded {
+		r, s := c.next()
+		switch {
+		case r == nil:
+			return
+		case r.isFresh() || callsSellers(c.mechanism(r, math.MaxInt)):
+			c.search(r, false)
+		default: // it fitted nowhere before, so no search can find a better place
+			c.candidates = append(c.candidates[:0], s)
+			c.place(r, c.candidates, nil)
+		}
+	}
+}
+
+// next returns the best-ranked request that is fresh or fits an opened stall, and the best such stall.
+func (c *Coordinator) next() (best *request, at *stall) {
+	if c.fresh.Len() > 0 {
+		best = c.fresh.First()
+	}
+	stillOpen := c.opened[:0]
+	for _, s := range c.opened {
+		r := c.firstFor(s)
+		if s.opened = r != nil; r == nil {
+			continue
+		}
+		stillOpen = append(stillOpen, s)
+		if best == nil || r.Rank.Before(best.Rank) || r == best && (at == nil || s.beats(at, r.Job)) {
+			best, at = r, s
+		}
+	}
+	c.opened = stillOpen
+	return best, at
+}
+
+// firstFor returns the best-ranked request that may start on the stall, or nil.
+func (c *Coordinator) firstFor(s *stall) (first *request) {
+	if c.Policy.Overtaking == Backfilling {
+		return ownerOf(s.books.First(&s.lot, c.now))
+	}
+	for _, book := range s.books {
+		if r := ownerOf(book.Head()); r != nil && s.lot.Admits(&r.Claim, c.now) && (first == nil || r.Rank.Before(first.Rank)) {
+			first = r
+		}
+	}
+	return first
+}
+
+func (c *Coordinator) mechanism(r *request, sellers int) market.Mechanism {
+	return c.Policy.Negotiation(Conditions{Supply: r.line.supply, Demand: r.line.demand, Sellers: sellers, Threshold: c.Rules.Threshold})
+}
+
+func callsSellers(m market.Mechanism) bool { return m == market.ByTender || m == market.ByFirstOffer }
+
+func (c *Coordinator) search(r *request, later bool) {
+	msg := &protocols.Search{Header: c.open(protocols.FIPAQuery, c.Searcher), Claim: r.Claim, Later: later}
+	if len(c.changed) > 0 {
+		msg.Changes = make([]protocols.Listing, len(c.changed))
+		for i, s := range c.changed {
+			msg.Changes[i], s.changed = s.listing(), false
+		}
+		c.changed = c.changed[:0]
+	}
+	c.searching, r.amended = r, false
+	c.send(msg)
+}
+
+func (c *Coordinator) useFindings(msg *protocols.Found) {
+	r := c.searching
+	if r == nil {
+		return
+	}
+	if c.searching = nil; c.reserving != nil {
+		c.askForStarts(c.reserving, msg.Listings)
+		return
+	}
+	if r.state != waiting || r.amended {
+		return
+	}
+	if msg.Unserved != "" {
+		c.setAside(r, msg.Unserved)
+		return
+	}
+	// Adverts may have come in during the search.
+	c.candidates = c.candidates[:0]
+	for _, number := range msg.Listings {
+		if s := c.stalls[number]; s.lot.Admits(&r.Claim, c.now) {
+			c.candidates = append(c.candidates, s)
+		}
+	}
+	switch {
+	case len(msg.Listings) == 0 || c.Policy.Overtaking == NoOvertaking && r != r.line.head():
+		c.leaveWaiting(r)
+	case len(c.candidates) > 0:
+		if first, _ := c.next(); first == r {
+			c.place(r, c.candidates, msg.Others)
+		}
+	}
+}
+
+// place negotiates for a request that fits the candidates, once the jobs that it overtakes are protected.
+func (c *Coordinator) place(r *request, candidates []*stall, others []int) {
+	if head := c.unprotectedAheadOf(r); head != nil {
+		c.reserveFor(head)
+		return
+	}
+	best := candidates[0]
+	for _, s := range candidates[1:] {
+		if s.lot.Ask > best.lot.Ask {
+			break
+		}
+		if s.beats(best, r.Job) {
+			best = s
+		}
+	}
+	mechanism := c.mechanism(r, len(candidates))
+	switch {
+	case !best.lot.AdmitsBeside(best.held, &r.Claim, c.now) || mechanism == market.ByAuction && best.held.Cores > 0:
+		c.crowded = true
+	case callsSellers(mechanism):
+		c.callForProposals(r, mechanism, candidates, others)
+	case mechanism == market.ByAuction:
+		c.auction(r, best)
+	default:
+		c.dispatch(r, best)
+	}
+}
+
+// answered learns how long answers take. On a slow network or behind a long mailbox a fixed timeout
+// would make every answer late.
+func (c *Coordinator) answered(t protocols.Ticket) {
+	c.timeout = max(c.Timing.Timeout, 4*c.now.Sub(t.Asked), c.timeout-c.timeout/1024)
+}

@@ -1,0 +1,39 @@
+package agents
+
+// The auction, in which buyers compete for one seller's free cores, and its plain cousin, the dispatch.
+
+import (
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// auction sells the stall's lot to the standing bids, of which `first` is the best that fits.
+func (c *Coordinator) auction(first *request, s *stall) {
+	books := s.books
+	if c.Policy.Overtaking == NoOvertaking {
+		books = market.Books[*request]{&first.line.book}
+	}
+	c.sales = market.Auction(c.sales[:0], s.lot, books, c.Rules.Pricing, c.now, func(e *market.Entry[*request]) bool {
+		r := e.Owner
+		if c.Policy.Overtaking == NoOvertaking {
+			return r == r.line.head()
+		}
+		// A fresh job that is smaller than the one searched for may fit somewhere cheaper.
+		mayFitElsewhere := r.isFresh() && (!r.Job.Needs().Holds(first.Job.Needs()) || r.line != first.line)
+		return !mayFitElsewhere && c.unprotectedAheadOf(r) == nil
+	})
+	for _, sale := range c.sales {
+		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, sale.Rival <= sale.Entry.Bid})
+	}
+	clear(c.sales)
+}
+
+// dispatch sends a job to the stall at its ask.
+func (c *Coordinator) dispatch(r *request, s *stall) {
+	c.propose(r, s, terms{market.ByDispatch, s.lot.Ask, s.books.HighestBid(&s.lot, c.now) <= r.Bid})
+}
+
+func (c *Coordinator) propose(r *request, s *stall, t terms) {
+	msg := &protocols.WinningBid{Header: c.resume(protocols.SealedAuction, s.auction, s.seller)}
+	c.award(r, s, msg, &msg.Award, t)
+}

@@ -1,0 +1,94 @@
+package agents
+
+// An award, from the decision until the seller has answered.
+
+import (
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// terms are what a negotiation settled.
+type terms struct {
+	mechanism market.Mechanism
+	price     market.Rate
+	bestOffer bool
+}
+
+// inFlight is an award that the seller has not answered.
+type inFlight struct {
+	stall   *stall
+	share   market.Share
+	message protocols.Message
+	award   *protocols.Award
+}
+
+// award fills in the award, which is part of msg, and sends it.
+func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *protocols.Award, t terms) {
+	*award = protocols.Award{
+		Contract: market.Contract{
+			Job: r.Job, Number: r.attempt.Number, Resource: s.lot.Resource, Price: t.price, Mechanism: t.mechanism,
+			BestOffer: t.bestOffer, Handling: market.Handling{TakenUp: r.takenUp, Answered: c.now},
+		},
+		Resource: s.advert.Resource, Rank: r.Rank, Broker: r.broker, Request: r.conversation, LeaseEnd: c.Timing.leaseFrom(c.now),
+	}
+	if r.reservedAt == s {
+		c.dropReservation(r) // the manager ends it when the job starts
+	}
+	c.release(r)
+	c.become(r, awarded)
+	r.inFlight = inFlight{s, s.lot.ShareOf(r.Job, c.now), msg, award}
+	s.promised = s.promised.Plus(r.inFlight.share)
+	c.restate(s)
+	replyBy := market.Never
+	if c.Timing.Lease > 0 {
+		replyBy = c.now.Add(c.Timing.Lease / 2)
+	}
+	msg.Head().ReplyBy = replyBy
+	c.schedule(&r.due, replyBy, r)
+	c.deliver(msg)
+}
+
+// landed takes in the seller's answer to an award. It returns the request if that still awaited one.
+func (c *Coordinator) landed(seller *protocols.Agent, attempt market.Attempt, advert *protocols.State) *request {
+	r := c.requests[attempt]
+	if r == nil || r.state != awarded || r.inFlight.stall.seller != seller {
+		c.hear(c.stallOf(seller, advert.Resource), advert)
+		return nil
+	}
+	c.hear(c.endFlight(r), advert)
+	return r
+}
+
+func (c *Coordinator) endFlight(r *request) *stall {
+	f := &r.inFlight
+	f.stall.promised = f.stall.promised.Minus(f.share)
+	c.abandon(f.message)
+	return f.stall
+}
+
+func (c *Coordinator) confirmAward(msg *protocols.Started) {
+	if r := c.landed(msg.Sender, msg.Attempt, &msg.Advert); r != nil {
+		c.tellBroker(r)
+	}
+}
+
+func (c *Coordinator) undoAward(msg *protocols.NotStarted) {
+	if r := c.landed(msg.Sender, msg.Attempt, &msg.Advert); r != nil {
+		c.enter(r)
+	}
+}
+
+// presumeStarted handles a seller that does not answer an award. The job may be running, so it must
+// not be sold again: the broker finds out, from renewals or from the end of the lease.
+func (c *Coordinator) presumeStarted(r *request) {
+	c.silence(c.endFlight(r))
+	c.tellBroker(r)
+}
+
+func (c *Coordinator) tellBroker(r *request) {
+	f := &r.inFlight
+	c.deliver(&protocols.Awarded{
+		Header: c.toBroker(r), Attempt: r.attempt, Manager: f.stall.seller, Price: f.award.Contract.Price, LeaseEnd: f.award.LeaseEnd,
+	})
+	c.close(r)
+}

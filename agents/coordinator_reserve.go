@@ -1,0 +1,187 @@
+package agents
+
+// Reservations keep wide jobs from starving. One is made only when it is needed: just before a job
+// would start ahead of the head of a line.
+
+import (
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// reserving is a reservation in the making: sellers are asked for a start, then the earliest to keep it.
+type reserving struct {
+	request      *request
+	claim        market.Claim
+	conversation protocols.ConversationID
+	// asked holds nil in the seat of each seller that has answered.
+	asked   []*stall
+	unheard int
+	chosen  *stall
+	start   market.Time
+	// confirming says that the chosen seller has been asked to reserve.
+	confirming bool
+	due        deadline
+}
+
+// unprotectedAheadOf returns a head that r would overtake and that has no reservation, or nil.
+func (c *Coordinator) unprotectedAheadOf(r *request) *request {
+	if c.Policy.Overtaking == NoOvertaking {
+		return nil
+	}
+	rivals := c.lines
+	if r.line != c.lines[0] {
+		rivals = []*line{c.lines[0], r.line}
+	}
+	for _, l := range rivals {
+		head := l.head()
+		if head != nil && head.Before(r) && l.reserved != head && (l.waived != head || l.waivedAt != c.reservable) {
+			return head
+		}
+	}
+	return nil
+}
+
+func (c *Coordinator) reserveFor(head *request) {
+	if holder := head.line.reserved; holder != nil {
+		c.release(holder)
+	}
+	c.reserving = &reserving{request: head, claim: head.Claim}
+	c.search(head, true)
+}
+
+func (c *Coordinator) askForStarts(v *reserving, listings []int) {
+	if len(listings) == 1 && len(c.sellers[c.stalls[listings[0]].seller]) == 1 {
+		v.chosen, listings = c.stalls[listings[0]], nil // there is no choice to make
+	}
+	if len(listings) == 0 {
+		c.askToReserve(v)
+		return
+	}
+	header := c.askAbout(v, protocols.FIPAQuery)
+	for seat, number := range listings {
+		v.asked = append(v.asked, c.stalls[number])
+		header.Receiver = c.stalls[number].seller
+		c.send(&protocols.StartQuery{Header: header, Ticket: c.ticket(v, seat), Claim: &v.claim})
+	}
+	v.unheard = len(v.asked)
+}
+
+func (c *Coordinator) askAbout(v *reserving, p protocols.Protocol) protocols.Header {
+	header := c.open(p, nil)
+	v.conversation, header.ReplyBy = header.Conversation, c.now.Add(c.timeout)
+	c.schedule(&v.due, header.ReplyBy, v)
+	return header
+}
+
+func (c *Coordinator) ticket(v *reserving, seat int) protocols.Ticket {
+	return protocols.Ticket{Job: v.claim.Job.ID, Seat: seat, Asked: c.now}
+}
+
+// awaited returns the reservation in the making if this is an answer that it waits for.
+func (c *Coordinator) awaited(h *protocols.Header, ticket protocols.Ticket) *reserving {
+	c.answered(ticket)
+	if v := c.reserving; v != nil && v.conversation == h.Conversation {
+		return v
+	}
+	c.hearLate(h.Sender)
+	return nil
+}
+
+func (c *Coordinator) hearQuote(msg *protocols.StartQuote) {
+	v, seat := c.awaited(&msg.Header, msg.Ticket), msg.Ticket.Seat
+	if v == nil || seat < 0 || seat >= len(v.asked) || v.asked[seat] == nil {
+		return
+	}
+	v.asked[seat] = nil
+	if s := c.stallOf(msg.Sender, msg.Resource); msg.Able && s != nil && v.prefers(s, msg.Start) {
+		v.chosen, v.start = s, msg.Start
+	}
+	if v.unheard--; v.unheard == 0 {
+		c.askToReserve(v)
+	}
+}
+
+func (v *reserving) prefers(s *stall, start market.Time) bool {
+	return v.chosen == nil || start < v.start || start == v.start && s.beats(v.chosen, v.claim.Job)
+}
+
+// current reports whether the request still waits with the rank that the reservation is for.
+func (v *reserving) current() bool {
+	return v.request.state == waiting && v.request.Rank == v.claim.Rank
+}
+
+func (c *Coordinator) askToReserve(v *reserving) {
+	if v.chosen == nil || !v.current() {
+		c.endReserving(v)
+		return
+	}
+	header := c.askAbout(v, protocols.FIPARequest)
+	header.Receiver, v.asked, v.confirming = v.chosen.seller, []*stall{v.chosen}, true
+	v.chosen.lastReserve = v.conversation
+	c.send(&protocols.Reserve{Header: header, Ticket: c.ticket(v, 0), Resource: v.chosen.advert.Resource, Claim: &v.claim})
+}
+
+func (c *Coordinator) hearReserved(msg *protocols.Reserved) {
+	c.hear(c.stallOf(msg.Sender, msg.Resource), &msg.State)
+	if v := c.awaited(&msg.Header, msg.Ticket); v != nil {
+		c.endReserving(v)
+	}
+}
+
+func (c *Coordinator) giveUpOnSilent(v *reserving) {
+	for _, s := range v.asked {
+		if s != nil {
+			c.silence(s)
+		}
+	}
+	if v.confirming {
+		c.endReserving(v)
+	} else {
+		c.askToReserve(v)
+	}
+}
+
+// endReserving lets trade go on, without a reservation if none could be had.
+func (c *Coordinator) endReserving(v *reserving) {
+	c.unschedule(&v.due)
+	c.reserving = nil
+	if l := v.request.line; l.reserved != v.request && v.current() {
+		l.waived, l.waivedAt = v.request, c.reservable
+	}
+}
+
+// matchReservation squares the coordinator's record with a new advert, which has the last word.
+func (c *Coordinator) matchReservation(s *stall) {
+	shown := &s.advert.Lot.Reservation
+	if r := s.reserved; r != nil && (!shown.Held || shown.For != r.Rank || s.advert.Closed) {
+		c.dropReservation(r)
+	}
+	if !shown.Held || s.reserved != nil {
+		return
+	}
+	if v := c.reserving; v != nil && v.confirming && v.chosen == s && v.current() && shown.For == v.claim.Rank {
+		r := v.request
+		r.reservedAt, r.line.reserved, s.reserved = s, r, r
+	} else {
+		c.sendRelease(s, shown.For.Job)
+	}
+}
+
+// release ends the request's reservation, if it has one.
+func (c *Coordinator) release(r *request) {
+	if s := r.reservedAt; s != nil {
+		c.sendRelease(s, r.Job.ID)
+		c.dropReservation(r)
+	}
+}
+
+func (c *Coordinator) sendRelease(s *stall, job market.JobID) {
+	c.send(&protocols.Release{Header: c.resume(protocols.FIPARequest, s.lastReserve, s.seller), Resource: s.advert.Resource, Job: job})
+}
+
+func (c *Coordinator) dropReservation(r *request) {
+	s := r.reservedAt
+	r.reservedAt, r.line.reserved, s.reserved = nil, nil, nil
+	c.reservable++
+	c.reopen(s)
+}

@@ -1,0 +1,177 @@
+package agents
+
+// The life of a job at a manager: queued, running, leased, ended.
+
+import (
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// task is an attempt that a manager has taken on.
+type task struct {
+	manager  *Manager
+	contract *market.Contract
+	broker   *protocols.Agent
+	request  protocols.ConversationID
+	leaseEnd market.Time
+	due      deadline
+
+	waiting *batch.Waiting // while it is in the queue
+	pool    *batch.Pool    // once it runs
+	booking batch.Booking
+	start   market.Time
+	// stopped is the outcome to report of a job that the manager has told its back end to stop.
+	stopped market.Outcome
+}
+
+// queuedTask holds in one allocation all that a pushed job needs.
+type queuedTask struct {
+	task
+	terms market.Contract
+	entry batch.Waiting
+}
+
+func (m *Manager) enqueue(msg *protocols.Request) {
+	if m.tasks[msg.Attempt()] != nil {
+		return // a repeat
+	}
+	q := &queuedTask{}
+	q.terms = market.Contract{Job: msg.Job, Number: msg.Number, Mechanism: market.ByQueue, Handling: market.Handling{TakenUp: m.now, Answered: m.now}}
+	q.entry.Claim, q.entry.Owner = market.Claim{Job: msg.Job, Bid: msg.Bid}, &q.task
+	q.task = task{manager: m, contract: &q.terms, broker: msg.Sender, request: msg.Conversation, leaseEnd: msg.LeaseEnd, waiting: &q.entry}
+	reason := m.pools.WhyUnserved(&q.entry.Claim)
+	if m.drain != nil {
+		reason = "the site takes no more jobs"
+	}
+	if reason != "" {
+		m.decline(&q.task, market.Rejected, reason)
+		return
+	}
+	m.queue.Add(&q.entry)
+	m.queued++
+	m.admit(&q.task)
+	if m.now >= q.nextDeadline() {
+		m.expire(&q.task)
+	}
+}
+
+func (m *Manager) admit(t *task) {
+	m.tasks[t.contract.Attempt()] = t
+	m.schedule(&t.due, t.nextDeadline(), t)
+	if t.leaseEnd != 0 {
+		m.leased = append(m.leased, t)
+	}
+}
+
+func (t *task) nextDeadline() market.Time {
+	next := market.Never
+	if t.leaseEnd != 0 {
+		next = t.leaseEnd
+	}
+	if t.waiting != nil {
+		next = min(next, t.contract.Job.StartBy().Add(1))
+	}
+	return next
+}
+
+// StartOn runs a queued job, at the ask.
+func (t *task) StartOn(pool *batch.Pool) {
+	m := t.manager
+	t.contract.Resource, t.contract.Price = pool.Resource(), pool.Lot(m.now).Ask
+	t.waiting = nil
+	m.queued--
+	m.schedule(&t.due, t.nextDeadline(), t)
+	t.run(pool)
+	m.advertise(pool)
+}
+
+func (t *task) run(pool *batch.Pool) {
+	m := t.manager
+	t.pool, t.booking, t.start = pool, pool.Occupy(t.contract.Job, m.now), m.now
+	m.backend.Start(t.contract)
+}
+
+func (m *Manager) finish(msg *Finished) {
+	t := m.tasks[msg.Attempt]
+	if t == nil || t.pool == nil {
+		return
+	}
+	outcome := msg.Outcome
+	if t.stopped != 0 && outcome != market.Completed {
+		outcome = t.stopped
+	}
+	t.pool.Vacate(t.booking)
+	m.deliver(&protocols.Result{
+		Header:   m.resume(protocols.FIPARequest, t.request, t.broker),
+		Contract: t.contract, Outcome: outcome, Start: t.start, Finish: m.now, Output: msg.Output,
+	})
+	m.advertise(t.pool)
+	m.forget(t)
+}
+
+// stop ends a task before its time.
+func (m *Manager) stop(t *task, outcome market.Outcome, reason string) {
+	switch {
+	case t == nil || t.stopped != 0:
+	case t.waiting != nil:
+		m.queue.Remove(t.waiting)
+		m.queued--
+		m.decline(t, outcome, reason)
+		m.forget(t)
+	default:
+		t.stopped = outcome
+		m.backend.Stop(t.contract)
+	}
+}
+
+func (m *Manager) expire(t *task) {
+	if t.waiting != nil && m.now > t.contract.Job.StartBy() {
+		m.stop(t, market.Expired, reasonImpatient)
+	} else {
+		m.stop(t, market.Lost, reasonLapsed)
+	}
+}
+
+func (m *Manager) decline(t *task, outcome market.Outcome, reason string) {
+	m.deliver(&protocols.Declined{
+		Header:  m.resume(protocols.FIPARequest, t.request, t.broker),
+		Attempt: t.contract.Attempt(), Outcome: outcome, Reason: reason, Handling: t.contract.Handling,
+	})
+}
+
+func (m *Manager) forget(t *task) {
+	m.unschedule(&t.due)
+	delete(m.tasks, t.contract.Attempt())
+	m.reportDrained()
+}
+
+// renewLeases asks each broker, in one message, to extend all of its contracts here.
+func (m *Manager) renewLeases() {
+	m.leased = slices.DeleteFunc(m.leased, func(t *task) bool { return m.tasks[t.contract.Attempt()] != t })
+	var renewals []*protocols.Renew
+	byBroker := map[*protocols.Agent]*protocols.Renew{}
+	for _, t := range m.leased {
+		r := byBroker[t.broker]
+		if r == nil {
+			r = &protocols.Renew{Header: m.open(protocols.FIPARequest, t.broker)}
+			r.ReplyBy = t.leaseEnd
+			byBroker[t.broker], renewals = r, append(renewals, r)
+		}
+		r.Attempts, r.ReplyBy = append(r.Attempts, t.contract.Attempt()), min(r.ReplyBy, t.leaseEnd)
+	}
+	for _, r := range renewals {
+		m.send(r)
+	}
+}
+
+func (m *Manager) extendLeases(msg *protocols.Renewed) {
+	for _, attempt := range msg.Attempts {
+		if t := m.tasks[attempt]; t != nil && t.stopped == 0 && msg.LeaseEnd > t.leaseEnd {
+			t.leaseEnd = msg.LeaseEnd
+			m.schedule(&t.due, t.nextDeadline(), t)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/input"
+	"github.com/gridmarket-go/gridmarket/internal/outdir"
+	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/sim"
+)
+
+type compareFlags struct {
+	scenarioFlags
+	policies []string
+}
+
+func compareCommand() *cobra.Command {
+	var flags compareFlags
+	c := &cobra.Command{
+		Use:   "compare SCENARIO",
+		Short: "Compare policies on the same random jobs",
+		Long: "Run a scenario's replications under several policies, on all cores, and print how each\n" +
+			"differs from the first, with paired 95% intervals.\n\n" + scenarioHelp,
+		Example: `  market-sim compare reacciun2
+  market-sim compare grid.yaml --policies hybrid,local --runs 20 --out results`,
+		Args: oneScenario,
+		RunE: func(c *cobra.Command, args []string) error { return flags.compare(c, args[0]) },
+	}
+	flags.register(c)
+	c.Flags().StringSliceVar(&flags.policies, "policies", []string{"hybrid", "fifo", "backfill", "smallest-first"},
+		"the `policies` to compare, from: "+names(agents.Policies))
+	c.Flags().Int("runs", 0, "the number of replications (default: the scenario's, or 10)")
+	return c
+}
+
+func (f *compareFlags) checkPolicies() error {
+	for i := range f.policies {
+		f.policies[i] = strings.ToLower(strings.TrimSpace(f.policies[i]))
+	}
+	f.policies = slices.DeleteFunc(f.policies, func(p string) bool { return p == "" })
+	if err := sim.CheckPolicies(f.policies); err != nil {
+		return &input.Error{Where: "--policies", Err: err}
+	}
+	return nil
+}
+
+func (f *compareFlags) compare(c *cobra.Command, name string) error {
+	if err := f.checkPolicies(); err != nil {
+		return err
+	}
+	file, err := f.load(c, name)
+	if err != nil {
+		return err
+	}
+	noteIdleQueue(c, f.policies...)
+	experiment := sim.Experiment{Policies: f.policies}
+	var folder *outdir.Folder
+	if f.out != "" {
+		files := []string{"summary.json", "results.csv"}
+		for _, policy := range f.policies {
+			files = append(files, resultFiles(policy)...)
+		}
+		if folder, err = outdir.Open(f.out, files...); err != nil {
+			return err
+		}
+		defer folder.Discard()
+		experiment.First = func(r *sim.Result) error { return writeResult(folder, r.Summary.Policy, r) }
+	}
+	advance, done := showProgress()
+	experiment.Progress = advance
+	comparison, err := sim.Compare(c.Context(), file.Scenario, experiment)
+	if done(); err != nil {
+		return file.Locate(err)
+	}
+	if folder != nil {
+		if err := writeComparison(folder, comparison); err != nil {
+			return err
+		}
+	}
+	if f.json {
+		return report.JSON(c.OutOrStdout(), comparison)
+	}
+	return report.Comparison(c.OutOrStdout(), comparison)
+}
+
+func writeComparison(folder *outdir.Folder, c *sim.Comparison) error {
+	if err := folder.Write("summary.json", func(w io.Writer) error { return report.JSON(w, c) }); err != nil {
+		return err
+	}
+	if err := folder.Write("results.csv", func(w io.Writer) error { return report.Runs(w, c) }); err != nil {
+		return err
+	}
+	return folder.Commit()
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/configs"
+	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/scenario"
+)
+
+var scenarioHelp = "SCENARIO is a YAML file, a trace, or a built-in scenario: " + strings.Join(configs.Names(), ", ") + "."
+
+func names[V any](table map[string]V) string {
+	return strings.Join(slices.Sorted(maps.Keys(table)), ", ")
+}
+
+// oneScenario accepts a command's only argument.
+func oneScenario(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("expected one SCENARIO, and got %d. %s", len(args), scenarioHelp)
+	}
+	return nil
+}
+
+// scenarioFlags are those of every command that simulates.
+type scenarioFlags struct {
+	sets []string
+	out  string
+	json bool
+}
+
+// shorthands are the flags that stand for one --set each.
+var shorthands = []struct{ flag, key string }{{"policy", "policy"}, {"queue", "sites.*.queue"}, {"seed", "seed"}, {"runs", "runs"}}
+
+func (s *scenarioFlags) register(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringArrayVar(&s.sets, "set", nil, "change a scenario's `KEY=VALUE`, such as market.threshold=2 or sites.0.count=64")
+	flags.String("queue", "", "every site's `queue`: "+names(batch.Disciplines))
+	flags.Uint64("seed", 0, "the random seed (default: the scenario's, or 1)")
+	flags.StringVar(&s.out, "out", "", "write the results into `DIR`")
+	flags.BoolVar(&s.json, "json", false, "print JSON in place of the table")
+}
+
+// load reads the scenario with the flags applied, and says how it was read.
+func (s *scenarioFlags) load(c *cobra.Command, name string) (*scenario.File, error) {
+	var settings []scenario.Setting
+	for _, argument := range s.sets {
+		setting, err := scenario.ParseSetting(argument)
+		if err != nil {
+			return nil, err
+		}
+		settings = append(settings, setting)
+	}
+	for _, short := range shorthands {
+		if f := c.Flags().Lookup(short.flag); f != nil && f.Changed {
+			settings = append(settings, scenario.Setting{Flag: fmt.Sprintf("--%s %s", f.Name, f.Value), Key: short.key, Value: f.Value.String()})
+		}
+	}
+	file, err := scenario.Load(name, settings)
+	if err != nil {
+		return nil, err
+	}
+	for i := range file.Workloads {
+		if w := &file.Workloads[i]; w.Trace != nil {
+			note(c, report.TraceUse(w))
+		}
+	}
+	for _, n := range file.Notes {
+		note(c, n)
+	}
+	return file, nil
+}
+
+func note(c *cobra.Command, text string) { c.PrintErrln(report.Printable(text)) }
+
+// noteIdleQueue says where --queue makes no difference.
+func noteIdleQueue(c *cobra.Command, policies ...string) {
+	idle := slices.DeleteFunc(slices.Clone(policies), func(p string) bool { return agents.Policies[p].Negotiation == nil })
+	if c.Flags().Changed("queue") && len(idle) > 0 {
+		note(c, "--queue has no effect under "+strings.Join(idle, ", ")+
+			": jobs wait in the coordinator's book, not at a site. It applies under policy local.")
+	}
+}

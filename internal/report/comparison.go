@@ -1,0 +1,184 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/gridmarket-go/gridmarket/sim"
+)
+
+// Comparison prints the table of a comparison, and what it comes to in words.
+func Comparison(w io.Writer, c *sim.Comparison) error {
+	var out strings.Builder
+	out.WriteString(paragraph(c.Scenario + ": " + method(c)))
+	// Policies that do not fit beside the first go in a further block below.
+	columns := []int{0}
+	for p := 1; p < len(c.Policies); p++ {
+		if len(columns) > 1 && text.LongestLineLen(block(c, append(columns, p))) > width {
+			out.WriteString("\n" + block(c, columns) + "\n")
+			columns = columns[:1]
+		}
+		columns = append(columns, p)
+	}
+	out.WriteString("\n" + block(c, columns) + "\n")
+	out.WriteString("\n")
+	for _, sentence := range Verdict(c) {
+		out.WriteString(paragraph(sentence))
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func method(c *sim.Comparison) string {
+	differences := "Under each figure is its difference from " + c.Policies[0]
+	switch {
+	case len(c.Policies) == 1:
+		return "means of " + count(c.Runs, "run") + "."
+	case !c.Random:
+		return "nothing in it is random, so it ran once and needs no intervals. " + differences + "."
+	case c.Runs == 1:
+		return "one run, which gives no intervals. " + differences + "."
+	}
+	return fmt.Sprintf("means of %d runs. %s, ± the paired 95%% interval.", c.Runs, differences)
+}
+
+func block(c *sim.Comparison, columns []int) string {
+	t := newTable()
+	header := table.Row{""}
+	var alignment []table.ColumnConfig
+	for i, p := range columns {
+		header = append(header, c.Policies[p])
+		alignment = append(alignment, table.ColumnConfig{Number: i + 2, Align: text.AlignRight, AlignHeader: text.AlignRight})
+	}
+	t.AppendHeader(header)
+	t.SetColumnConfigs(alignment)
+	for _, m := range c.Metrics {
+		if !slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil }) {
+			continue
+		}
+		allZero := !slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil && *e.Mean != 0 })
+		row := table.Row{m.Label}
+		for _, p := range columns {
+			cell := mean(&m, m.Estimates[p])
+			if d := m.Estimates[p].Difference; d != nil && !allZero {
+				cell += "\n" + difference(&m, d)
+			}
+			row = append(row, cell)
+		}
+		t.AppendRow(row)
+	}
+	return strings.Replace(t.Render(), "──\n", "\n", 1) // the rule ends where the last column does
+}
+
+func mean(m *sim.Metric, e sim.Estimate) string {
+	switch {
+	case e.Mean == nil:
+		return "n/a"
+	case m.Share:
+		return percent(*e.Mean)
+	}
+	return figure(*e.Mean)
+}
+
+func difference(m *sim.Metric, d *sim.Difference) string {
+	switch {
+	case d.Margin != nil && !d.Clear:
+		return "no clear difference"
+	case d.Mean == 0:
+		return "no difference"
+	}
+	scale, unit := 1.0, ""
+	if m.Share {
+		scale, unit = 100, " pt"
+	}
+	sign, size := "+", math.Abs(d.Mean)*scale
+	if d.Mean < 0 {
+		sign = "-"
+	}
+	cell := sign + figureLike(size, size, 3)
+	if d.Margin != nil {
+		cell += " ±" + figureLike(*d.Margin*scale, size, 3)
+	}
+	return cell + unit
+}
+
+// Verdict says in words how the first policy fares against each of the others.
+func Verdict(c *sim.Comparison) (sentences []string) {
+	for p := 1; p < len(c.Policies); p++ {
+		var findings []string
+		for _, topic := range []struct{ name, words string }{
+			{"unserved_jobs", "unserved jobs"}, {"mean_wait", "mean wait"}, {"mean_bounded_slowdown", "slowdown"}, {"welfare", "welfare"},
+		} {
+			m := c.Metrics[slices.IndexFunc(c.Metrics, func(m sim.Metric) bool { return m.Name == topic.name })]
+			if finding := findingOn(topic.words, m.Estimates[0], m.Estimates[p]); finding != "" {
+				findings = append(findings, finding)
+			}
+		}
+		if len(findings) > 0 {
+			sentences = append(sentences, fmt.Sprintf("%s against %s: %s.", c.Policies[0], c.Policies[p], strings.Join(findings, "; ")))
+		}
+	}
+	if c.Random && c.Runs == 1 {
+		sentences = append(sentences, "One run cannot tell a difference from chance; use --runs 10 or more.")
+	}
+	if slices.ContainsFunc(c.Metrics, func(m sim.Metric) bool { return m.Name == "common_mean_wait" }) {
+		sentences = append(sentences, "The policies served different jobs, and dropping jobs looks fast. The common jobs are those that all served.")
+	}
+	if !c.Valued {
+		sentences = append(sentences, "Jobs with no value or budget all got the same budget, so the auction orders them as smallest-first does, and there is no welfare to report.")
+	}
+	return sentences
+}
+
+func findingOn(topic string, ours, theirs sim.Estimate) string {
+	d := theirs.Difference
+	switch {
+	case d == nil || *ours.Mean == 0 && *theirs.Mean == 0:
+		return ""
+	case d.Margin != nil && !d.Clear:
+		return "no clear difference in " + topic
+	case d.Mean == 0:
+		return "the same " + topic
+	}
+	ratio := *ours.Mean / *theirs.Mean
+	switch {
+	case !(ratio > 0) || math.IsInf(ratio, 0) || *theirs.Mean < 0:
+		return fmt.Sprintf("%s %s against %s", topic, figure(*ours.Mean), figure(*theirs.Mean))
+	case ratio >= 2:
+		return fmt.Sprintf("%s %s times as high", topic, figureLike(ratio, ratio, 2))
+	case ratio <= 0.1:
+		return fmt.Sprintf("%s 1/%s as high", topic, figureLike(1/ratio, 1/ratio, 2))
+	case ratio > 1:
+		return fmt.Sprintf("%s %s%% higher", topic, figureLike(100*(ratio-1), 100*(ratio-1), 2))
+	}
+	return fmt.Sprintf("%s %s%% lower", topic, figureLike(100*(1-ratio), 100*(1-ratio), 2))
+}
+
+// Runs writes results.csv: one row for each replication and policy.
+func Runs(w io.Writer, c *sim.Comparison) error {
+	out := csv.NewWriter(w)
+	for i, s := range slices.Concat(c.Summaries...) {
+		names, cells := []string{"policy", "seed"}, []string{s.Policy, strconv.FormatUint(s.Seed, 10)}
+		for name, x := range s.Figures() {
+			cell := ""
+			if x != nil {
+				cell = strconv.FormatFloat(*x, 'f', -1, 64)
+			}
+			names, cells = append(names, name), append(cells, cell)
+		}
+		if i == 0 {
+			_ = out.Write(names) // the writer keeps the first error
+		}
+		_ = out.Write(cells)
+	}
+	out.Flush()
+	return out.Error()
+}

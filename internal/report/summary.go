@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/jedib0t/go-pretty/v6/table"
+
+	"github.com/gridmarket-go/gridmarket/sim"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
+)
+
+// Summary prints the figures of one run.
+func Summary(w io.Writer, s *sim.Summary) error {
+	n := func(n int) string { return humanize.Comma(int64(n)) }
+	jobs := n(s.Jobs.Submitted) + " submitted: " + n(s.Jobs.Completed) + " completed"
+	for i, ended := range []int{s.Jobs.Killed, s.Jobs.Failed, s.Jobs.Rejected, s.Jobs.Expired} {
+		if ended > 0 {
+			jobs += ", " + n(ended) + " " + []string{"killed at their limit", "failed", "rejected", "expired"}[i]
+		}
+	}
+	t := newTable()
+	t.AppendRow(table.Row{"Jobs", jobs})
+	if s.Jobs.Unserved() > 0 {
+		t.AppendRow(table.Row{"Unserved", count(s.Jobs.Unserved(), "job") + ", " + figure(s.UnservedCoreHours) + " core-hours"})
+	}
+	t.AppendRows([]table.Row{
+		{"Wait", fmt.Sprintf("mean %s s, longest %s s", figure(s.MeanWait), figure(s.MaxWait))},
+		{"Bounded slowdown", "mean " + figure(s.MeanBoundedSlowdown)},
+		{"Utilisation", fmt.Sprintf("%s over %s s", percent(s.Utilisation), figure(s.Makespan))},
+	})
+	if s.Welfare != nil {
+		t.AppendRow(table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s", figure(*s.Welfare), figure(*s.WelfareBound))})
+	} else {
+		t.AppendRow(table.Row{"Welfare", "none, as jobs without a value or budget all got the same budget"})
+	}
+	t.AppendRow(table.Row{"Price", figure(s.MeanPrice) + " credits a core-hour"})
+	if s.BestOfferShare != nil {
+		awards := percent(*s.BestOfferShare) + " to the best offer"
+		if s.Tenders+s.Auctions > 0 {
+			awards = fmt.Sprintf("%s by tender, %s by auction; %s", n(s.Tenders), n(s.Auctions), awards)
+		}
+		t.AppendRow(table.Row{"Awards", awards})
+	}
+	t.AppendRow(table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", figure(s.Wt), figure(s.Et), count(int(s.Messages), "message"))})
+	_, err := fmt.Fprintf(w, "%s\n%s\n", paragraph(fmt.Sprintf("%s under %s, seed %d", s.Scenario, s.Policy, s.Seed)), t.Render())
+	return err
+}
+
+// TraceUse accounts for every record of a workload's trace, in one line.
+func TraceUse(w *workload.Workload) string {
+	skipped := maps.Clone(w.Trace.Skipped)
+	used, _ := w.Windowed()
+	if outside := len(w.Trace.Records) - len(used); outside > 0 {
+		skipped["outside the window"] = outside
+	}
+	total := 0
+	var reasons []string
+	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
+		total += skipped[reason]
+		reasons = append(reasons, fmt.Sprintf("%s %s", humanize.Comma(int64(skipped[reason])), reason))
+	}
+	line := fmt.Sprintf("%s: %s, %s", w.Trace.Name, count(len(used)+total, "record"), count(len(used), "job"))
+	if total > 0 {
+		line += fmt.Sprintf(", %s skipped (%s)", humanize.Comma(int64(total)), strings.Join(reasons, ", "))
+	}
+	return line
+}

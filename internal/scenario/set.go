@@ -1,0 +1,82 @@
+package scenario
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridmarket-go/gridmarket/internal/input"
+)
+
+// Setting replaces one value of a scenario.
+type Setting struct {
+	// Flag is the setting as the user typed it.
+	Flag string
+	// Key is a dotted path, in which * stands for every item of a list. Value is in YAML.
+	Key, Value string
+}
+
+// ParseSetting reads the argument of --set.
+func ParseSetting(argument string) (Setting, error) {
+	flag := "--set " + argument
+	key, value, ok := strings.Cut(argument, "=")
+	if key = strings.TrimSpace(key); !ok || key == "" {
+		return Setting{}, input.Errorf(flag, 0, "write KEY=VALUE, such as market.threshold=2")
+	}
+	return Setting{flag, key, value}, nil
+}
+
+func (s Setting) apply(root *node) error {
+	path := strings.Split(strings.ReplaceAll(strings.ToLower(s.Key), "-", "_"), ".")
+	if len(path) > maxDepth {
+		return input.Errorf(s.Flag, 0, "the key has more than %d parts", maxDepth)
+	}
+	return s.applyAt(root, path, 0)
+}
+
+func (s Setting) applyAt(n *node, path []string, at int) error {
+	if at == len(path) {
+		value, err := parseTree(s.Flag, s.Value)
+		if err != nil {
+			return err
+		}
+		value.forgetLines()
+		value.key = n.key
+		*n = *value
+		return nil
+	}
+	key, parent := path[at], strings.Join(path[:at], ".")
+	index, err := strconv.Atoi(key)
+	if isItem := err == nil || key == "*"; isItem && n.kind != list {
+		item := *n
+		n.children = slices.Clone(item.items())
+		n.kind = list
+	} else if !isItem && n.kind == empty {
+		n.kind = mapping
+	}
+	switch {
+	case key == "*":
+		for _, c := range n.children {
+			if err := s.applyAt(c, path, at+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	case n.child(key) != nil:
+		return s.applyAt(n.child(key), path, at+1)
+	case n.kind == scalar:
+		return input.Errorf(s.Flag, 0, "%s is a single value, so it has no %s", parent, key)
+	case n.kind == list && (err != nil || index != len(n.children)):
+		return input.Errorf(s.Flag, 0, "%s is a list of %d; name an item by its number from 0, or all of them by *", parent, len(n.children))
+	}
+	added := &node{where: s.Flag, key: key}
+	n.children = append(n.children, added)
+	return s.applyAt(added, path, at+1)
+}
+
+func (n *node) forgetLines() {
+	n.line = 0
+	for _, c := range n.children {
+		c.forgetLines()
+	}
+}

@@ -1,0 +1,53 @@
+package market
+
+// Sale is one winner of an auction.
+type Sale[T any] struct {
+	Entry *Entry[T]
+	Share Share
+	// Rival is the highest losing bid that would have fitted in the winner's place, or zero.
+	Rival Rate
+	Price Rate
+}
+
+// Auction sells a lot to the best-ranked entries of the books that fit it, and appends them to sales.
+// The winners leave their books. One that is overdue pays the ask.
+//
+// The sale stops at the first winner that `settled` turns down, because the caller must first find
+// out more. That entry and those after it stay in their books, but they do not count as losing
+// bids: they may yet get the rest of the lot.
+func Auction[T any](sales []Sale[T], lot Lot, books Books[T], pricing Pricing, now Time, settled func(*Entry[T]) bool) []Sale[T] {
+	first, firm := len(sales), -1
+	for e := books.First(&lot, now); e != nil; e = books.First(&lot, now) {
+		if firm < 0 && !settled(e) {
+			if firm = len(sales); firm == first || pricing == nil {
+				break
+			}
+		}
+		e.book.Remove(e)
+		share := lot.ShareOf(e.Job, now)
+		lot.Take(share)
+		if lot.Reservation.For.Job == e.Job.ID {
+			lot.Reservation = Reservation{}
+		}
+		sales = append(sales, Sale[T]{Entry: e, Share: share})
+	}
+	if firm < 0 {
+		firm = len(sales)
+	}
+	for i := first; i < firm; i++ {
+		sales[i].setPrice(lot, books, pricing, now)
+	}
+	for _, unsettled := range sales[firm:] {
+		unsettled.Entry.book.Add(unsettled.Entry)
+	}
+	return sales[:firm]
+}
+
+func (s *Sale[T]) setPrice(unsold Lot, losers Books[T], pricing Pricing, now Time) {
+	unsold.Return(s.Share)
+	s.Rival = losers.HighestBid(&unsold, now)
+	if s.Entry.Rank.Overdue() {
+		pricing = nil
+	}
+	s.Price = pricing.between(unsold.Ask, s.Entry.Bid, s.Entry.Bid, max(s.Rival, unsold.Ask))
+}

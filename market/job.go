@@ -1,0 +1,86 @@
+package market
+
+import (
+	"fmt"
+	"time"
+)
+
+// JobID names a job. It is unique across the grid.
+type JobID uint64
+
+// Job is a piece of work that runs within one resource. Once submitted it is never changed,
+// so agents share it freely. Only Cores is required.
+type Job struct {
+	// ID and Submitted are set by the host.
+	ID        JobID `json:"id"`
+	Submitted Time  `json:"submitted"`
+
+	// Type is the type of resource that the job needs. Empty means any.
+	Type  string `json:"type,omitempty"`
+	Cores int    `json:"cores"`
+	// Memory is in bytes, for the whole job.
+	Memory int64 `json:"memory,omitempty"`
+	GPUs   int   `json:"gpus,omitempty"`
+	// Estimate is the expected run time on cores of speed 1. Zero means unknown.
+	Estimate time.Duration `json:"estimate,omitempty"`
+
+	// Value is what finishing the job is worth, and the most that it is charged.
+	Value Money `json:"value"`
+	// Bid is the most that the job pays per core-hour. See [Job.TruthfulBid].
+	Bid Rate `json:"bid"`
+
+	// Patience is how long the job waits for a start before it gives up. Zero means for ever.
+	Patience time.Duration `json:"patience,omitempty"`
+	// Retries is how often the job runs again after it fails or its resource is lost.
+	Retries int `json:"retries,omitempty"`
+	// Payload tells the back end what to run. The agents only carry it.
+	Payload any `json:"payload,omitempty"`
+}
+
+// Needs returns the capacity that the job occupies while it runs.
+func (j *Job) Needs() Capacity { return Capacity{Cores: j.Cores, Memory: j.Memory, GPUs: j.GPUs} }
+
+// Length is the Estimate, or Forever where that is unknown.
+func (j *Job) Length() time.Duration {
+	if j.Estimate == 0 {
+		return Forever
+	}
+	return j.Estimate
+}
+
+// CoreHours is the work that the job asks for. An unknown Estimate counts as one hour.
+func (j *Job) CoreHours() float64 {
+	if j.Estimate == 0 {
+		return float64(j.Cores)
+	}
+	return CoreHours(j.Cores, j.Estimate)
+}
+
+// TruthfulBid spreads the job's Value over the work that it asks for.
+func (j *Job) TruthfulBid() Rate { return Rate(j.Value.Credits() / j.CoreHours()) }
+
+// StartBy is the last instant at which the job may start.
+func (j *Job) StartBy() Time {
+	if j.Patience == 0 {
+		return Never
+	}
+	return j.Submitted.Add(j.Patience)
+}
+
+// CoreHours returns the size of the given cores over d.
+func CoreHours(cores int, d time.Duration) float64 {
+	return float64(cores) * float64(d) / float64(time.Hour)
+}
+
+// Attempt names one try at running a job. Only the job's broker numbers them, from 1.
+type Attempt struct {
+	Job    JobID `json:"job"`
+	Number int   `json:"attempt"`
+}
+
+func (a Attempt) String() string {
+	if a.Number > 1 {
+		return fmt.Sprintf("job %d (attempt %d)", a.Job, a.Number)
+	}
+	return fmt.Sprintf("job %d", a.Job)
+}

@@ -1,0 +1,123 @@
+package protocols
+
+import (
+	"fmt"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
+
+// Ticket goes out with a question to several managers and comes back with each answer.
+type Ticket struct {
+	Job market.JobID `json:"job"`
+	// Seat is the manager's place among those asked.
+	Seat int `json:"seat"`
+	// Asked lets the coordinator learn, even from a late answer, how long answers take.
+	Asked market.Time `json:"asked"`
+}
+
+// CallForProposals opens a tender. A manager that proposes holds the cores until it hears the
+// verdict, but no longer than twice the time that the call allows for answers.
+type CallForProposals struct {
+	Header
+	Ticket Ticket        `json:"ticket"`
+	Claim  *market.Claim `json:"claim"`
+}
+
+// Propose offers to start the job now.
+type Propose struct {
+	Header
+	Ticket   Ticket       `json:"ticket"`
+	Resource int          `json:"resource"`
+	Offer    market.Offer `json:"offer"`
+}
+
+// Refuse declines a call. It brings adverts, since the caller's must be out of date.
+type Refuse struct {
+	Header
+	Ticket  Ticket  `json:"ticket"`
+	Adverts []State `json:"adverts"`
+}
+
+// Award hands a job to a manager.
+type Award struct {
+	Contract market.Contract `json:"contract"`
+	Resource int             `json:"resource"`
+	Rank     market.Rank     `json:"rank"`
+	// Broker gets the result, in the conversation of its Request.
+	Broker   *Agent         `json:"broker"`
+	Request  ConversationID `json:"request"`
+	LeaseEnd market.Time    `json:"lease_end,omitzero"`
+}
+
+// AcceptProposal awards a tender.
+type AcceptProposal struct {
+	Header
+	Award
+}
+
+// RejectProposal frees the cores that a manager holds for a proposal.
+type RejectProposal struct {
+	Header
+	Reason Rejection `json:"reason"`
+}
+
+// Rejection is the reason why a proposal was not accepted.
+type Rejection string
+
+// The reasons for a [RejectProposal].
+const (
+	Outbid    Rejection = "another offer won"
+	Late      Rejection = "too late"
+	Withdrawn Rejection = "the request was withdrawn"
+)
+
+// Started answers an award: the job runs. It is an inform in a tender, and in an auction the
+// seller's accept-proposal.
+type Started struct {
+	Header
+	market.Attempt
+	Advert State `json:"advert"`
+}
+
+// NotStarted answers an award that the manager cannot honour. It is a failure in a tender, and in
+// an auction the seller's reject-proposal.
+type NotStarted struct {
+	Header
+	market.Attempt
+	Advert State `json:"advert"`
+}
+
+func (*CallForProposals) Performative() Performative { return ActCFP }
+func (*Propose) Performative() Performative          { return ActPropose }
+func (*Refuse) Performative() Performative           { return ActRefuse }
+func (*AcceptProposal) Performative() Performative   { return ActAcceptProposal }
+func (*RejectProposal) Performative() Performative   { return ActRejectProposal }
+
+func (m *Started) Performative() Performative {
+	if m.Protocol == SealedAuction {
+		return ActAcceptProposal
+	}
+	return ActInform
+}
+
+func (m *NotStarted) Performative() Performative {
+	if m.Protocol == SealedAuction {
+		return ActRejectProposal
+	}
+	return ActFailure
+}
+
+func (m *CallForProposals) Gist() string {
+	return fmt.Sprintf("tender for job %d, %s", m.Ticket.Job, cores(m.Claim.Job.Cores))
+}
+
+func (m *Propose) Gist() string        { return fmt.Sprintf("job %d for %.4g", m.Ticket.Job, m.Offer.Ask) }
+func (m *Refuse) Gist() string         { return fmt.Sprintf("no room for job %d", m.Ticket.Job) }
+func (m *RejectProposal) Gist() string { return string(m.Reason) }
+func (m *Started) Gist() string        { return fmt.Sprintf("%v started", m.Attempt) }
+func (m *NotStarted) Gist() string     { return fmt.Sprintf("%v not started", m.Attempt) }
+
+// Gist describes the award in either kind of message that carries one.
+func (a *Award) Gist() string {
+	return fmt.Sprintf("%v at %.4g", a.Contract.Attempt(), a.Contract.Price)
+}

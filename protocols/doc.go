@@ -1,0 +1,15 @@
+// Package protocols defines the messages that gridmarket's agents exchange, the FIPA conversations
+// that they belong to, and their text in FIPA's agent communication language (ACL).
+//
+// A message is a pointer to one of the structs here. It is not changed after it is sent.
+//
+//	request       broker to coordinator or manager   Request, Agree, Bid, Awarded, Declined, Cancel, Result
+//	query         coordinator to searcher            Search, Found
+//	contract net  coordinator to managers            CallForProposals, Propose, Refuse, AcceptProposal,
+//	                                                 RejectProposal, Started, NotStarted
+//	auction       manager to coordinator             Advert, WinningBid, Started, NotStarted
+//	reservation   coordinator to managers            StartQuery, StartQuote, Reserve, Reserved, Release
+//	lease         manager to broker                  Renew, Renewed
+//
+// [Confirm] and [NotUnderstood] can answer a message of any conversation.
+package protocols

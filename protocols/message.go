@@ -1,0 +1,123 @@
+package protocols
+
+import (
+	"encoding/binary"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/google/uuid"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
+
+// Agent is a FIPA agent identifier. A host makes one for each agent, so pointers to it compare.
+type Agent struct {
+	Name string
+	PID  *actor.PID
+}
+
+// MarshalText writes the agent's name.
+func (a *Agent) MarshalText() ([]byte, error) { return []byte(a.Name), nil }
+
+// Performative is the kind of act that a message performs, spelled as in FIPA's library of them.
+type Performative string
+
+// The performatives that the agents use.
+const (
+	ActAcceptProposal Performative = "accept-proposal"
+	ActAgree          Performative = "agree"
+	ActCancel         Performative = "cancel"
+	ActCFP            Performative = "cfp"
+	ActConfirm        Performative = "confirm"
+	ActFailure        Performative = "failure"
+	ActInform         Performative = "inform"
+	ActNotUnderstood  Performative = "not-understood"
+	ActPropose        Performative = "propose"
+	ActQueryRef       Performative = "query-ref"
+	ActRefuse         Performative = "refuse"
+	ActRejectProposal Performative = "reject-proposal"
+	ActRequest        Performative = "request"
+)
+
+// Protocol is a kind of conversation.
+type Protocol uint8
+
+// The conversations that the agents hold. FIPA defines no sealed-bid auction, so that one is ours.
+const (
+	FIPARequest Protocol = iota
+	FIPAQuery
+	FIPAContractNet
+	SealedAuction
+)
+
+func (p Protocol) String() string {
+	return [...]string{"fipa-request", "fipa-query", "fipa-contract-net", "gridmarket-auction"}[p]
+}
+
+// ConversationID is chosen by the agent that starts a conversation, and repeated in all its messages.
+type ConversationID uuid.UUID
+
+// Next returns the id after c. An agent counts up from one random id, which is cheaper than
+// drawing a new one each time and just as unique.
+func (c ConversationID) Next() ConversationID {
+	binary.BigEndian.PutUint64(c[8:], binary.BigEndian.Uint64(c[8:])+1)
+	return c
+}
+
+// String starts with a letter, as an ACL word must.
+func (c ConversationID) String() string { return "c-" + uuid.UUID(c).String() }
+
+// MarshalText writes the id as String does.
+func (c ConversationID) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// Header holds the FIPA parameters of a message.
+type Header struct {
+	Sender       *Agent         `json:"-"`
+	Receiver     *Agent         `json:"-"`
+	Conversation ConversationID `json:"-"`
+	Protocol     Protocol       `json:"-"`
+	// ReplyBy is the deadline for an answer. Zero means that there is none.
+	ReplyBy market.Time `json:"-"`
+	// ReplyWith is set on a message that its sender repeats until it gets a [Confirm].
+	ReplyWith *Serial `json:"-"`
+}
+
+// Serial numbers the messages that one agent needs confirmed by another.
+type Serial struct {
+	Number uint64
+	// Oldest is the lowest number that the sender still repeats. The receiver can forget all below it.
+	Oldest uint64
+}
+
+// Head returns the header of the message that embeds it.
+func (h *Header) Head() *Header { return h }
+
+// Reply returns the header for an answer in the same conversation.
+func (h *Header) Reply() Header {
+	return Header{Sender: h.Receiver, Receiver: h.Sender, Conversation: h.Conversation, Protocol: h.Protocol}
+}
+
+// Message is anything that one agent says to another.
+type Message interface {
+	Head() *Header
+	Performative() Performative
+	// Gist says in a few words what the message's content means.
+	Gist() string
+}
+
+// Confirm acknowledges the message that was sent with this serial number.
+type Confirm struct {
+	Header
+	Number uint64 `json:"number"`
+}
+
+// NotUnderstood answers a message that its receiver has no use for. It is never answered.
+type NotUnderstood struct {
+	Header
+	Act Performative `json:"act"`
+}
+
+func (*Confirm) Performative() Performative       { return ActConfirm }
+func (*NotUnderstood) Performative() Performative { return ActNotUnderstood }
+
+func (*Confirm) Gist() string         { return "received" }
+func (m *NotUnderstood) Gist() string { return "unexpected " + string(m.Act) }

@@ -1,0 +1,76 @@
+package protocols
+
+import (
+	"fmt"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
+
+// StartQuery asks a manager how soon it could start a job that it has no room for now.
+type StartQuery struct {
+	Header
+	Ticket Ticket        `json:"ticket"`
+	Claim  *market.Claim `json:"claim"`
+}
+
+// StartQuote names the manager's resource that could start the job first. It promises nothing.
+type StartQuote struct {
+	Header
+	Ticket Ticket `json:"ticket"`
+	// Able is false if none of its resources can reserve for the job.
+	Able     bool        `json:"able"`
+	Resource int         `json:"resource"`
+	Start    market.Time `json:"start"`
+}
+
+// Reserve asks a manager to protect a job's start on one resource, in place of any job ranked behind it.
+type Reserve struct {
+	Header
+	Ticket   Ticket        `json:"ticket"`
+	Resource int           `json:"resource"`
+	Claim    *market.Claim `json:"claim"`
+}
+
+// Reserved answers a [Reserve] with the state of the resource, which shows whose reservation it holds.
+type Reserved struct {
+	Header
+	State
+	Ticket Ticket `json:"ticket"`
+}
+
+// Release ends a job's reservation.
+type Release struct {
+	Header
+	Resource int          `json:"resource"`
+	Job      market.JobID `json:"job"`
+}
+
+func (*StartQuery) Performative() Performative { return ActQueryRef }
+func (*Reserve) Performative() Performative    { return ActRequest }
+func (*Reserved) Performative() Performative   { return ActInform }
+func (*Release) Performative() Performative    { return ActCancel }
+
+func (m *StartQuote) Performative() Performative {
+	if m.Able {
+		return ActInform
+	}
+	return ActRefuse
+}
+
+func (m *StartQuery) Gist() string { return fmt.Sprintf("when could job %d start?", m.Ticket.Job) }
+func (m *Reserve) Gist() string    { return fmt.Sprintf("reserve for job %d", m.Ticket.Job) }
+func (m *Release) Gist() string    { return fmt.Sprintf("the reservation for job %d", m.Job) }
+
+func (m *StartQuote) Gist() string {
+	if !m.Able {
+		return fmt.Sprintf("cannot reserve for job %d", m.Ticket.Job)
+	}
+	return fmt.Sprintf("job %d could start %s", m.Ticket.Job, when(m.Start))
+}
+
+func when(t market.Time) string {
+	if t == market.Never {
+		return "at an unknown time"
+	}
+	return fmt.Sprintf("at %.3f s", t.Seconds())
+}

@@ -1,0 +1,42 @@
+package sim
+
+import "slices"
+
+// span is the cores of one resource from `from` up to but not including `to`.
+type span struct{ from, to int32 }
+
+// coreSet is a resource's free cores, as spans in order that do not touch.
+type coreSet []span
+
+// take removes the n lowest cores and appends them to taken. Taking more than there are panics:
+// the managers must never overbook.
+func (s *coreSet) take(taken []span, n int32) []span {
+	used := 0
+	for n > 0 {
+		first := &(*s)[used]
+		size := min(n, first.to-first.from)
+		taken = append(taken, span{first.from, first.from + size})
+		if n, first.from = n-size, first.from+size; first.from == first.to {
+			used++
+		}
+	}
+	*s = slices.Delete(*s, 0, used)
+	return taken
+}
+
+func (s *coreSet) give(back span) {
+	free := *s
+	i, _ := slices.BinarySearchFunc(free, back, func(a, b span) int { return int(a.from - b.from) })
+	joinsPrevious, joinsNext := i > 0 && free[i-1].to == back.from, i < len(free) && free[i].from == back.to
+	switch {
+	case joinsPrevious && joinsNext:
+		free[i-1].to = free[i].to
+		*s = slices.Delete(free, i, i+1)
+	case joinsPrevious:
+		free[i-1].to = back.to
+	case joinsNext:
+		free[i].from = back.from
+	default:
+		*s = slices.Insert(free, i, back)
+	}
+}

@@ -1,0 +1,76 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/network"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
+)
+
+const defaultQueue = "easy"
+
+// layout is a scenario's sites, one by one.
+type layout struct {
+	sites []site
+	// byName finds a site by its name, and all the sites of an entry with a count by the entry's.
+	byName map[string][]int
+}
+
+type site struct {
+	*Site
+	key, name, node string
+}
+
+func (s *Scenario) layout() *layout {
+	l := &layout{byName: map[string][]int{}}
+	for i := range s.Sites {
+		entry, key := &s.Sites[i], fmt.Sprintf("sites.%d", i)
+		for _, name := range entry.names() {
+			l.byName[name] = append(l.byName[name], len(l.sites))
+			if entry.Count > 0 {
+				l.byName[entry.Name] = append(l.byName[entry.Name], len(l.sites))
+			}
+			node := cmp.Or(entry.Node, name)
+			if s.Network != nil && s.Network.Star != nil {
+				node = name
+			}
+			l.sites = append(l.sites, site{entry, key, name, node})
+		}
+	}
+	return l
+}
+
+// sitesOf returns the sites at which a workload is submitted.
+func (l *layout) sitesOf(w *workload.Workload) []workload.Site {
+	var numbers []int
+	for _, name := range w.At {
+		numbers = append(numbers, l.byName[name]...)
+	}
+	for i := 0; len(w.At) == 0 && i < len(l.sites); i++ {
+		numbers = append(numbers, i)
+	}
+	slices.Sort(numbers)
+	var sites []workload.Site
+	for _, n := range slices.Compact(numbers) {
+		sites = append(sites, workload.Site{Number: n, Name: l.sites[n].name})
+	}
+	return sites
+}
+
+// connect returns an idle network, or nil where messages take no time.
+func (l *layout) connect(n *Network) *network.Network {
+	if n == nil {
+		return nil
+	}
+	topology := n.Topology
+	if n.Star != nil {
+		nodes := make([]string, len(l.sites))
+		for i, s := range l.sites {
+			nodes[i] = s.node
+		}
+		topology = network.Star(nodes, n.Star.Bandwidth, n.Star.Latency)
+	}
+	return network.New(topology, n.MessageSize)
+}

@@ -1,0 +1,99 @@
+package sim
+
+import (
+	"iter"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
+)
+
+// Result is what happened in one run.
+type Result struct {
+	Summary Summary
+
+	instance *instance
+	records  []record // one for each job
+	spans    []span
+	reasons  []string
+}
+
+// record holds no pointers, so that the garbage collector need not read a million of them.
+type record struct {
+	start, finish market.Time
+	handling      market.Handling
+	price, cost   market.Money
+	firstSpan     int
+	spans         int32
+	machine       int32
+	reason        int32
+	outcome       market.Outcome
+	mechanism     market.Mechanism
+	bestOffer     bool
+}
+
+func (rec *record) ran() bool { return rec.mechanism != 0 }
+
+func (r *Result) spansOf(rec *record) []span { return r.spans[rec.firstSpan:][:rec.spans] }
+
+// slowdownFloor is the run time below which a job's slowdown counts as that of a job this long.
+const slowdownFloor = 10 * time.Second
+
+func (rec *record) boundedSlowdown(submitted market.Time) float64 {
+	return max(1, float64(rec.finish-submitted)/float64(max(rec.finish.Sub(rec.start), slowdownFloor)))
+}
+
+// JobResult is what became of one job.
+type JobResult struct {
+	*workload.Job
+	Workload string
+	// TraceID is the job's id in its trace. It is empty for a generated job.
+	TraceID string
+	Origin  string
+	Outcome market.Outcome
+	Reason  string
+
+	// Ran says whether the job started. The rest is set only if it did.
+	Ran           bool
+	Site          string
+	Mechanism     market.Mechanism
+	Start, Finish market.Time
+	Price, Cost   market.Money
+	// Allocated lists its cores, which are numbered across the whole grid.
+	Allocated []CoreRange
+}
+
+// CoreRange is the cores from First to Last, both included.
+type CoreRange struct{ First, Last int }
+
+// Jobs yields every job, workload by workload and site by site. Each result is valid until the next.
+func (r *Result) Jobs() iter.Seq[*JobResult] {
+	return func(yield func(*JobResult) bool) {
+		var j JobResult
+		for _, stream := range r.instance.jobs.Streams {
+			j.Workload, j.Origin, j.TraceID = stream.Name, r.instance.sites[stream.Site].name, ""
+			for i := range stream.Jobs {
+				if j.Job = &stream.Jobs[i]; stream.Records != nil {
+					j.TraceID = stream.Records[i].ID
+				}
+				if r.fill(&j); !yield(&j) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *Result) fill(j *JobResult) {
+	rec := &r.records[j.ID-1]
+	j.Outcome, j.Reason, j.Ran, j.Mechanism = rec.outcome, r.reasons[rec.reason], rec.ran(), rec.mechanism
+	j.Start, j.Finish, j.Price, j.Cost = rec.start, rec.finish, rec.price, rec.cost
+	j.Site, j.Allocated = "", j.Allocated[:0]
+	if rec.ran() {
+		m := &r.instance.machines[rec.machine]
+		j.Site = r.instance.sites[m.site].name
+		for _, s := range r.spansOf(rec) {
+			j.Allocated = append(j.Allocated, CoreRange{m.firstCore + int(s.from), m.firstCore + int(s.to) - 1})
+		}
+	}
+}

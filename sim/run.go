@@ -1,0 +1,183 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/internal/virtual"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/network"
+	"github.com/gridmarket-go/gridmarket/protocols"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
+)
+
+// Watch lets a caller follow a run. Its zero value follows nothing.
+type Watch struct {
+	// Message sees each message as it is sent. An error from it stops the run.
+	Message func(sent market.Time, m protocols.Message) error
+	// Progress is told, now and then, what further share of the whole has been done.
+	Progress func(share float64)
+}
+
+// Run simulates the scenario once, under its own policy and seed.
+func Run(ctx context.Context, s *Scenario, watch Watch) (*Result, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	in, err := s.draw(s.layout(), s.Seed)
+	if err != nil {
+		return nil, err
+	}
+	return in.run(ctx, virtual.NewSystem(), s.Policy, watch)
+}
+
+// run is one policy at work on an instance. It is the client of all the brokers.
+type run struct {
+	*Result
+	ctx   context.Context
+	watch Watch
+	world *virtual.World
+	ended int
+	// reasonNumbers finds a reason's place in the result's list.
+	reasonNumbers map[string]int32
+}
+
+func (in *instance) run(ctx context.Context, system *actor.ActorSystem, policy string, watch Watch) (*Result, error) {
+	net := in.connect(in.Network)
+	r := &run{
+		Result: &Result{instance: in, records: make([]record, len(in.jobs.Jobs)), reasons: []string{""}},
+		ctx:    ctx, watch: watch, reasonNumbers: map[string]int32{"": 0},
+		world: virtual.NewWorld(system, net, rand.NewChaCha8(in.source.Sub("ids"))),
+	}
+	defer r.world.Close()
+	if watch.Message != nil {
+		r.world.Observe = r.observe
+	}
+	brokers := r.spawn(agents.Policies[policy], net)
+	r.world.Boot()
+	var warm warmup
+	if in.Warmup > 0 {
+		warm.world = r.world
+		r.world.FirstAt(market.Time(in.Warmup), &warm)
+	}
+	for _, stream := range in.jobs.Streams {
+		(&arrivals{r.world, brokers[stream.Site], stream.Jobs}).await()
+	}
+	switch err := r.world.Run(); {
+	case errors.Is(err, virtual.ErrEndOfTime):
+		return nil, &ScenarioError{"workloads", err}
+	case err != nil:
+		return nil, err
+	case r.ended != len(r.records):
+		return nil, fmt.Errorf("%d jobs never ended under policy %s with seed %d, which is a fault in gridmarket", len(r.records)-r.ended, policy, in.seed)
+	}
+	r.report(len(r.records)%progressStep, len(r.records))
+	return r.Result, r.summarise(policy, r.world.Messages-warm.messages)
+}
+
+// spawn starts the agents, and returns each site's broker.
+func (r *run) spawn(policy agents.Policy, net *network.Network) []*virtual.Place {
+	in, timing := r.instance, agents.Timing{Timeout: agents.DefaultTimeout}
+	place := func(role string, s *site) *virtual.Place {
+		var node network.Node
+		if net != nil {
+			node, _ = net.Node(s.node)
+		}
+		return r.world.NewPlace(role+"@"+s.name, node)
+	}
+	var contacts agents.Contacts
+	if policy.Negotiation != nil {
+		coordinator, searcher := place("coordinator", &in.sites[0]), place("searcher", &in.sites[0])
+		coordinator.Processing, coordinator.Colleague, contacts.Coordinator = in.Processing, searcher, &coordinator.Agent
+		searcher.Spawn(agents.NewSearcher(searcher.Identity(timing), in.Rules.SearchLimit))
+		coordinator.Spawn(agents.NewCoordinator(coordinator.Identity(timing),
+			agents.Charter{Policy: policy, Rules: in.Rules, Searcher: &searcher.Agent, FixedGrid: true}))
+	}
+	brokers, firstMachine := make([]*virtual.Place, len(in.sites)), 0
+	for i := range in.sites {
+		s := &in.sites[i]
+		manager := place("manager", s)
+		backend := newCluster(r, manager, firstMachine, len(s.Resources))
+		firstMachine += len(s.Resources)
+		manager.Spawn(agents.NewManager(manager.Identity(timing), agents.Site{
+			Resources: backend.resources, Backend: backend, Coordinator: contacts.Coordinator,
+			Queue: batch.Disciplines[cmp.Or(s.Queue, defaultQueue)],
+		}))
+		brokers[i], contacts.Home = place("broker", s), &manager.Agent
+		brokers[i].Spawn(agents.NewBroker(brokers[i].Identity(timing), policy.Route, contacts, r))
+	}
+	return brokers
+}
+
+func (r *run) observe(m protocols.Message) {
+	if err := r.watch.Message(r.world.Now(), m); err != nil {
+		r.world.Stop(err)
+	}
+}
+
+// arrivals submits a stream's jobs when their time comes.
+type arrivals struct {
+	world  *virtual.World
+	broker *virtual.Place
+	jobs   []workload.Job
+}
+
+func (a *arrivals) await() {
+	if len(a.jobs) > 0 {
+		a.world.FirstAt(a.jobs[0].Submitted, a)
+	}
+}
+
+func (a *arrivals) Happen() {
+	a.world.Tell(a.broker, &a.jobs[0].Job)
+	a.jobs = a.jobs[1:]
+	a.await()
+}
+
+// warmup notes how many messages are to be left out of the figures.
+type warmup struct {
+	world    *virtual.World
+	messages int64
+}
+
+func (w *warmup) Happen() { w.messages = w.world.Messages }
+
+func (r *run) Waiting(*market.Job, string)          {}
+func (r *run) Placed(*market.Job, *protocols.Agent) {}
+
+// progressStep is the number of jobs between two looks at the context and reports of progress.
+const progressStep = 1024
+
+func (r *run) Ended(receipt agents.Receipt) {
+	rec := &r.records[receipt.Job.ID-1]
+	rec.outcome, rec.handling = receipt.Outcome, receipt.Handling
+	if c := receipt.Contract; c != nil {
+		rec.start, rec.finish, rec.price, rec.cost = receipt.Start, receipt.Finish, receipt.Price, receipt.Cost
+		rec.mechanism, rec.bestOffer = c.Mechanism, c.BestOffer
+	}
+	if receipt.Reason != "" {
+		if _, known := r.reasonNumbers[receipt.Reason]; !known {
+			r.reasonNumbers[receipt.Reason], r.reasons = int32(len(r.reasons)), append(r.reasons, receipt.Reason)
+		}
+		rec.reason = r.reasonNumbers[receipt.Reason]
+	}
+	if r.ended++; r.ended%progressStep == 0 {
+		r.report(progressStep, len(r.records))
+	}
+}
+
+func (r *run) report(done, of int) {
+	if err := r.ctx.Err(); err != nil {
+		r.world.Stop(err)
+	}
+	if r.watch.Progress != nil && of > 0 {
+		r.watch.Progress(float64(done) / float64(of))
+	}
+}

@@ -1,0 +1,100 @@
+package sim
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/network"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
+)
+
+// Scenario is a grid, its work and its market. Start from [NewScenario], which sets the defaults.
+type Scenario struct {
+	Name string
+	Seed uint64
+	// Runs is the number of replications in a comparison. They use the seeds from Seed upward.
+	Runs int
+	// Policy names one of agents.Policies.
+	Policy string
+	// Warmup leaves the jobs submitted before it out of the figures.
+	Warmup time.Duration
+	// Load, if above zero, rescales arrival times so that the jobs offer this share of the capacity.
+	Load float64
+
+	// Network is nil where messages take no time.
+	Network *Network
+	Rules   agents.Rules
+	// Processing is the time that the coordinator, which lives at the first site, needs for a message.
+	Processing time.Duration
+
+	Sites     []Site
+	Workloads []workload.Workload
+}
+
+// NewScenario returns a scenario with the default settings, and no sites or work.
+func NewScenario() *Scenario {
+	return &Scenario{Seed: 1, Runs: 10, Policy: "hybrid", Rules: agents.DefaultRules()}
+}
+
+// Network is the WAN between the sites.
+type Network struct {
+	// Star, if set, gives each site a link like this to a hub, in place of the Topology.
+	Star     *network.Link
+	Topology network.Topology
+	// MessageSize is in bytes.
+	MessageSize float64
+}
+
+// DefaultMessageSize is about that of a message in ACL text.
+const DefaultMessageSize = 1000
+
+// Site is one owner's machines, and the home of some users.
+type Site struct {
+	Name string
+	// Count, if above zero, makes this many sites, named NAME-1 and so on.
+	Count int
+	// Queue names one of batch.Disciplines. It defaults to "easy".
+	Queue string
+	// Node is where the site sits in the topology. It defaults to the site's name.
+	Node      string
+	Resources []Resource
+}
+
+// Resource describes a pool of equal cores. Its quantities are drawn once for each run and site.
+// Only Cores is required.
+type Resource struct {
+	// Types are the types of which the resource has one, picked at random.
+	Types                            []string
+	Cores, Memory, GPUs, Speed, Cost workload.Quantity
+}
+
+// names returns the names of the sites that s stands for.
+func (s *Site) names() []string {
+	if s.Count == 0 {
+		return []string{s.Name}
+	}
+	names := make([]string, s.Count)
+	for i := range names {
+		names[i] = s.Name + "-" + strconv.Itoa(i+1)
+	}
+	return names
+}
+
+// Varies reports whether anything in the scenario depends on the seed.
+func (s *Scenario) Varies() bool {
+	for _, site := range s.Sites {
+		if slices.ContainsFunc(site.Resources, func(r Resource) bool {
+			return len(r.Types) > 1 || workload.Varies(r.Cores, r.Memory, r.GPUs, r.Speed, r.Cost)
+		}) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return w.Varies() })
+}
+
+// Valued reports whether every workload says what its jobs are worth. Welfare means nothing otherwise.
+func (s *Scenario) Valued() bool {
+	return !slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return !w.Valued() })
+}
