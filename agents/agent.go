@@ -21,7 +21,10 @@ type agent struct {
 }
 
 func newAgent(id Identity) agent {
-	return agent{Identity: id, conversation: protocols.ConversationID(id.Host.NewID()), agenda: agenda{alarm: market.Never}}
+	if id.Spares == nil {
+		id.Spares = &Spares{}
+	}
+	return agent{Identity: id, conversation: protocols.FirstConversation(id.Host.NewID()), agenda: agenda{alarm: market.Never}}
 }
 
 // begin returns the message to handle, or nil if the courier has dealt with it.
@@ -52,6 +55,12 @@ func (a *agent) resume(p protocols.Protocol, id protocols.ConversationID, with *
 
 // send is for messages whose loss a deadline or a later message makes good. See also deliver.
 func (a *agent) send(m protocols.Message) { a.ctx.Send(m.Head().Receiver.PID, m) }
+
+// attemptKey packs an attempt into one word, which Go's maps hash several times faster than two.
+// Attempts at one job are never alive 65,536 numbers apart.
+type attemptKey uint64
+
+func keyOf(a market.Attempt) attemptKey { return attemptKey(a.Job)<<16 | attemptKey(uint16(a.Number)) }
 
 // unexpected answers an agent's message that has no place here, and ignores protoactor's own.
 func (a *agent) unexpected(message any) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/gridmarket-go/gridmarket/internal/spare"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
@@ -21,6 +22,7 @@ type Broker struct {
 	cases    map[market.JobID]*jobCase
 	// cancelling lists the cases whose Cancel is repeated at each upkeep.
 	cancelling []*jobCase
+	spareCases spare.Stack[jobCase]
 }
 
 // Client hears from a broker what becomes of its jobs. Its methods must not block.
@@ -117,7 +119,8 @@ func (b *Broker) about(c *jobCase, to *protocols.Agent) protocols.Header {
 
 func (b *Broker) submit(job *market.Job) {
 	if b.cases[job.ID] == nil {
-		c := &jobCase{job: job, bid: job.Bid}
+		c := b.spareCases.Get()
+		*c = jobCase{job: job, bid: job.Bid}
 		b.cases[job.ID] = c
 		b.request(c)
 	}
@@ -126,7 +129,8 @@ func (b *Broker) submit(job *market.Job) {
 func (b *Broker) request(c *jobCase) {
 	c.attempt++
 	c.asked, c.manager = b.route(c.job, b.contacts), nil
-	msg := &protocols.Request{Header: b.open(protocols.FIPARequest, c.asked), Job: c.job, Number: c.attempt, Bid: c.bid}
+	msg := b.Spares.requests.Get()
+	*msg = protocols.Request{Header: b.open(protocols.FIPARequest, c.asked), Job: c.job, Number: c.attempt, Bid: c.bid}
 	c.conversation, msg.ReplyBy = msg.Conversation, c.job.StartBy()
 	if c.asked == b.contacts.Home {
 		msg.LeaseEnd = b.Timing.leaseFrom(b.now)
@@ -244,6 +248,9 @@ func (b *Broker) endAttempt(c *jobCase, r Receipt) {
 	delete(b.cases, c.job.ID)
 	r.Job, r.Attempts = c.job, c.attempt
 	b.client.Ended(r)
+	if !c.cancelled {
+		b.spareCases.Put(c)
+	}
 }
 
 func (b *Broker) wake(alarm Alarm) {

@@ -7,6 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridmarket-go/gridmarket/internal/pqueue"
+	"github.com/gridmarket-go/gridmarket/internal/spare"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
@@ -21,7 +22,7 @@ type Coordinator struct {
 	agent
 	Charter
 
-	requests map[market.Attempt]*request
+	requests map[attemptKey]*request
 	lines    []*line // the first is for jobs of no type
 	byType   map[string]*line
 	fresh    pqueue.Queue[*request]
@@ -34,7 +35,7 @@ type Coordinator struct {
 	// reservable counts the events that can make a reservation possible where none was.
 	reservable uint64
 
-	tenders map[protocols.ConversationID]*tender
+	tenders map[uint64]*tender // by the count of their conversation
 	timeout time.Duration
 
 	// Each of these holds up further trades, so that jobs are served in order.
@@ -42,8 +43,10 @@ type Coordinator struct {
 	reserving *reserving
 	crowded   bool // the best stall's room is on hold for open tenders
 
-	candidates []*stall
-	sales      []market.Sale[*request]
+	candidates    []*stall
+	sales         []market.Sale[*request]
+	spareRequests spare.Stack[request]
+	spareTenders  spare.Stack[tender]
 }
 
 // Charter is what a coordinator works by.
@@ -60,8 +63,8 @@ type Charter struct {
 func NewCoordinator(id Identity, charter Charter) *Coordinator {
 	c := &Coordinator{
 		agent: newAgent(id), Charter: charter, timeout: id.Timing.Timeout,
-		requests: map[market.Attempt]*request{}, byType: map[string]*line{},
-		sellers: map[*protocols.Agent][]*stall{}, tenders: map[protocols.ConversationID]*tender{},
+		requests: map[attemptKey]*request{}, byType: map[string]*line{},
+		sellers: map[*protocols.Agent][]*stall{}, tenders: map[uint64]*tender{},
 	}
 	c.line("")
 	return c
@@ -73,9 +76,9 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 	case *protocols.Request:
 		c.takeUp(msg)
 	case *protocols.Bid:
-		c.rebid(c.requests[msg.Attempt], msg.Bid)
+		c.rebid(c.requests[keyOf(msg.Attempt)], msg.Bid)
 	case *protocols.Cancel:
-		c.withdraw(c.requests[msg.Attempt])
+		c.withdraw(c.requests[keyOf(msg.Attempt)])
 	case *protocols.Advert:
 		c.hearAdvert(msg)
 	case *protocols.Found:
@@ -169,14 +172,12 @@ func (c *Coordinator) mechanism(r *request, sellers int) market.Mechanism {
 func callsSellers(m market.Mechanism) bool { return m == market.ByTender || m == market.ByFirstOffer }
 
 func (c *Coordinator) search(r *request, later bool) {
-	msg := &protocols.Search{Header: c.open(protocols.FIPAQuery, c.Searcher), Claim: r.Claim, Later: later}
-	if len(c.changed) > 0 {
-		msg.Changes = make([]protocols.Listing, len(c.changed))
-		for i, s := range c.changed {
-			msg.Changes[i], s.changed = s.listing(), false
-		}
-		c.changed = c.changed[:0]
+	msg := c.Spares.searches.Get()
+	msg.Header, msg.Claim, msg.Later, msg.Changes = c.open(protocols.FIPAQuery, c.Searcher), r.Claim, later, msg.Changes[:0]
+	for _, s := range c.changed {
+		msg.Changes, s.changed = append(msg.Changes, s.listing()), false
 	}
+	c.changed = c.changed[:0]
 	c.searching, r.amended = r, false
 	c.send(msg)
 }

@@ -34,6 +34,7 @@ func (c *Coordinator) dispatch(r *request, s *stall) {
 }
 
 func (c *Coordinator) propose(r *request, s *stall, t terms) {
-	msg := &protocols.WinningBid{Header: c.resume(protocols.SealedAuction, s.auction, s.seller)}
+	msg := c.Spares.bids.Get()
+	msg.Address(c.Self, s.seller, protocols.SealedAuction, s.auction)
 	c.award(r, s, msg, &msg.Award, t)
 }

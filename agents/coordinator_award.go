@@ -16,16 +16,18 @@ type terms struct {
 
 // inFlight is an award that the seller has not answered.
 type inFlight struct {
-	stall   *stall
-	share   market.Share
+	stall    *stall
+	share    market.Share
+	price    market.Rate
+	leaseEnd market.Time
+	// message is kept only while it may have to be repeated.
 	message protocols.Message
-	award   *protocols.Award
 }
 
 // award fills in the award, which is part of msg, and sends it.
 func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *protocols.Award, t terms) {
 	*award = protocols.Award{
-		Contract: market.Contract{
+		Contract: &market.Contract{
 			Job: r.Job, Number: r.attempt.Number, Resource: s.lot.Resource, Price: t.price, Mechanism: t.mechanism,
 			BestOffer: t.bestOffer, Handling: market.Handling{TakenUp: r.takenUp, Answered: c.now},
 		},
@@ -36,12 +38,12 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 	}
 	c.release(r)
 	c.become(r, awarded)
-	r.inFlight = inFlight{s, s.lot.ShareOf(r.Job, c.now), msg, award}
+	r.inFlight = inFlight{stall: s, share: s.lot.ShareOf(r.Job, c.now), price: t.price, leaseEnd: award.LeaseEnd}
 	s.promised = s.promised.Plus(r.inFlight.share)
 	c.restate(s)
 	replyBy := market.Never
 	if c.Timing.Lease > 0 {
-		replyBy = c.now.Add(c.Timing.Lease / 2)
+		replyBy, r.inFlight.message = c.now.Add(c.Timing.Lease/2), msg
 	}
 	msg.Head().ReplyBy = replyBy
 	c.schedule(&r.due, replyBy, r)
@@ -50,7 +52,7 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 
 // landed takes in the seller's answer to an award. It returns the request if that still awaited one.
 func (c *Coordinator) landed(seller *protocols.Agent, attempt market.Attempt, advert *protocols.State) *request {
-	r := c.requests[attempt]
+	r := c.requests[keyOf(attempt)]
 	if r == nil || r.state != awarded || r.inFlight.stall.seller != seller {
 		c.hear(c.stallOf(seller, advert.Resource), advert)
 		return nil
@@ -62,7 +64,9 @@ func (c *Coordinator) landed(seller *protocols.Agent, attempt market.Attempt, ad
 func (c *Coordinator) endFlight(r *request) *stall {
 	f := &r.inFlight
 	f.stall.promised = f.stall.promised.Minus(f.share)
-	c.abandon(f.message)
+	if f.message != nil {
+		c.abandon(f.message)
+	}
 	return f.stall
 }
 
@@ -87,8 +91,8 @@ func (c *Coordinator) presumeStarted(r *request) {
 
 func (c *Coordinator) tellBroker(r *request) {
 	f := &r.inFlight
-	c.deliver(&protocols.Awarded{
-		Header: c.toBroker(r), Attempt: r.attempt, Manager: f.stall.seller, Price: f.award.Contract.Price, LeaseEnd: f.award.LeaseEnd,
-	})
+	msg := c.Spares.awards.Get()
+	msg.Header, msg.Attempt, msg.Manager, msg.Price, msg.LeaseEnd = c.toBroker(r), r.attempt, f.stall.seller, f.price, f.leaseEnd
+	c.deliver(msg)
 	c.close(r)
 }

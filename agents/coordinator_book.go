@@ -16,8 +16,8 @@ type line struct {
 	supply, demand int
 	// reserved is the request that holds this line's reservation.
 	reserved *request
-	// waived is a head for which no reservation could be had, as of the given count of c.reservable.
-	waived   *request
+	// waived is the rank of a head for which no reservation could be had, as of the given count of c.reservable.
+	waived   market.Rank
 	waivedAt uint64
 }
 
@@ -78,12 +78,13 @@ func (c *Coordinator) line(resourceType string) *line {
 }
 
 func (c *Coordinator) takeUp(msg *protocols.Request) {
-	if c.requests[msg.Attempt()] != nil {
+	if c.requests[keyOf(msg.Attempt())] != nil {
 		return // a repeat
 	}
-	r := &request{attempt: msg.Attempt(), line: c.line(msg.Job.Type), broker: msg.Sender, conversation: msg.Conversation, takenUp: c.now, state: closed}
+	r := c.spareRequests.Get()
+	*r = request{attempt: msg.Attempt(), line: c.line(msg.Job.Type), broker: msg.Sender, conversation: msg.Conversation, takenUp: c.now, state: closed}
 	r.Job, r.Bid, r.Owner = msg.Job, msg.Bid, r
-	c.requests[r.attempt] = r
+	c.requests[keyOf(r.attempt)] = r
 	c.enter(r)
 }
 
@@ -223,7 +224,10 @@ func (c *Coordinator) close(r *request) {
 	c.release(r)
 	c.become(r, closed)
 	c.unschedule(&r.due)
-	delete(c.requests, r.attempt)
+	delete(c.requests, keyOf(r.attempt))
+	// A search or reservation that still points here will see that the request is amended or of another rank.
+	r.Job, r.inFlight = nil, inFlight{}
+	c.spareRequests.Put(r)
 }
 
 func (c *Coordinator) toBroker(r *request) protocols.Header {

@@ -34,7 +34,7 @@ func (c *Coordinator) unprotectedAheadOf(r *request) *request {
 	}
 	for _, l := range rivals {
 		head := l.head()
-		if head != nil && head.Before(r) && l.reserved != head && (l.waived != head || l.waivedAt != c.reservable) {
+		if head != nil && head.Before(r) && l.reserved != head && (l.waived != head.Rank || l.waivedAt != c.reservable) {
 			return head
 		}
 	}
@@ -146,7 +146,7 @@ func (c *Coordinator) endReserving(v *reserving) {
 	c.unschedule(&v.due)
 	c.reserving = nil
 	if l := v.request.line; l.reserved != v.request && v.current() {
-		l.waived, l.waivedAt = v.request, c.reservable
+		l.waived, l.waivedAt = v.claim.Rank, c.reservable
 	}
 }
 

@@ -41,16 +41,15 @@ const (
 
 func (c *Coordinator) callForProposals(r *request, mechanism market.Mechanism, candidates []*stall, others []int) {
 	c.become(r, tendering)
-	header := c.open(protocols.FIPAContractNet, nil)
-	header.ReplyBy = c.now.Add(c.timeout)
-	t := &tender{
-		id: header.Conversation, request: r, claim: r.Claim, mechanism: mechanism, offers: market.NewTender(r.Bid),
-		seats:  make([]seat, 0, len(candidates)+len(others)),
-		outbid: candidates[0].books.HighestBid(&candidates[0].lot, c.now) > r.Bid, verdict: protocols.Outbid,
+	t, replyBy := c.spareTenders.Get(), c.now.Add(c.timeout)
+	*t = tender{
+		id: c.open(protocols.FIPAContractNet, nil).Conversation, request: r, claim: r.Claim, mechanism: mechanism,
+		offers: market.NewTender(r.Bid), seats: t.seats[:0], verdict: protocols.Outbid,
+		outbid: candidates[0].books.HighestBid(&candidates[0].lot, c.now) > r.Bid,
 	}
 	for _, s := range candidates {
 		// Calling a seller whose room is on hold for other tenders would only earn a refusal.
-		if s.lot.AdmitsBeside(s.held, &t.claim, c.now) || c.Rules.SearchLimit == EverySeller {
+		if c.Rules.SearchLimit == EverySeller || s.lot.AdmitsBeside(s.held, &t.claim, c.now) {
 			t.seats = append(t.seats, seat{stall: s, ask: s.lot.Ask})
 			t.hold(&t.seats[len(t.seats)-1])
 		}
@@ -58,14 +57,13 @@ func (c *Coordinator) callForProposals(r *request, mechanism market.Mechanism, c
 	for _, number := range others {
 		t.seats = append(t.seats, seat{stall: c.stalls[number], ask: r.Bid})
 	}
-	r.tender, c.tenders[t.id], t.unheard = t, t, len(t.seats)
-	c.schedule(&t.due, header.ReplyBy, t)
-
-	calls := make([]protocols.CallForProposals, len(t.seats))
-	for i := range calls {
-		header.Receiver = t.seats[i].stall.seller
-		calls[i] = protocols.CallForProposals{Header: header, Ticket: protocols.Ticket{Job: r.Job.ID, Seat: i, Asked: c.now}, Claim: &t.claim}
-		c.send(&calls[i])
+	r.tender, c.tenders[t.id.Count()], t.unheard = t, t, len(t.seats)
+	c.schedule(&t.due, replyBy, t)
+	for i := range t.seats {
+		call := c.Spares.calls.Get()
+		call.Address(c.Self, t.seats[i].stall.seller, protocols.FIPAContractNet, t.id)
+		call.ReplyBy, call.Ticket, call.Claim = replyBy, protocols.Ticket{Job: r.Job.ID, Seat: i, Asked: c.now}, t.claim
+		c.send(call)
 	}
 }
 
@@ -82,8 +80,8 @@ func (c *Coordinator) unhold(t *tender, s *seat) {
 // seatOf finds the seat that an answer belongs to. It returns no tender if that has closed.
 func (c *Coordinator) seatOf(h *protocols.Header, ticket protocols.Ticket) (*tender, *seat) {
 	c.answered(ticket)
-	t := c.tenders[h.Conversation]
-	if t == nil || ticket.Seat < 0 || ticket.Seat >= len(t.seats) || t.seats[ticket.Seat].stall.seller != h.Sender {
+	t := c.tenders[h.Conversation.Count()]
+	if t == nil || t.id != h.Conversation || ticket.Seat < 0 || ticket.Seat >= len(t.seats) || t.seats[ticket.Seat].stall.seller != h.Sender {
 		c.hearLate(h.Sender)
 		return nil, nil
 	}
@@ -113,7 +111,7 @@ func (c *Coordinator) hearProposal(msg *protocols.Propose) {
 		t.offers.Consider(msg.Ticket.Seat, msg.Offer)
 	}
 	if t.request == nil {
-		c.reject(t, s, &protocols.RejectProposal{})
+		c.reject(t, s)
 	} else if _, ok := t.offers.Winner(); ok && t.mechanism == market.ByFirstOffer {
 		c.decide(t)
 	}
@@ -140,7 +138,7 @@ func (c *Coordinator) countAnswer(t *tender) {
 // closeTender ends a tender when all have answered, or at its deadline.
 func (c *Coordinator) closeTender(t *tender) {
 	c.unschedule(&t.due)
-	delete(c.tenders, t.id)
+	delete(c.tenders, t.id.Count())
 	for i := 0; t.unheard > 0; i++ {
 		if s := &t.seats[i]; s.state == called {
 			s.state = dismissed
@@ -152,6 +150,7 @@ func (c *Coordinator) closeTender(t *tender) {
 	if t.request != nil {
 		c.decide(t)
 	}
+	c.spareTenders.Put(t)
 }
 
 // decide awards the job to the best offer so far, or returns it to the book, and rejects the rest.
@@ -174,7 +173,8 @@ func (c *Coordinator) decide(t *tender) {
 	}
 	won.state = dismissed
 	c.unhold(t, won)
-	msg := &protocols.AcceptProposal{Header: c.resume(protocols.FIPAContractNet, t.id, won.stall.seller)}
+	msg := c.Spares.accepts.Get()
+	msg.Address(c.Self, won.stall.seller, protocols.FIPAContractNet, t.id)
 	c.award(r, won.stall, msg, &msg.Award, terms{t.mechanism, t.offers.Price(pricing), best})
 	c.rejectProposals(t)
 }
@@ -186,21 +186,18 @@ func (c *Coordinator) abortTender(t *tender) {
 }
 
 func (c *Coordinator) rejectProposals(t *tender) {
-	var rejections []protocols.RejectProposal
 	for i := range t.seats {
 		if s := &t.seats[i]; s.state == proposed {
-			if rejections == nil {
-				rejections = make([]protocols.RejectProposal, len(t.seats)-i)
-			}
-			c.reject(t, s, &rejections[0])
-			rejections = rejections[1:]
+			c.reject(t, s)
 		}
 	}
 }
 
-func (c *Coordinator) reject(t *tender, s *seat, msg *protocols.RejectProposal) {
+func (c *Coordinator) reject(t *tender, s *seat) {
 	s.state = dismissed
 	c.unhold(t, s)
-	msg.Header, msg.Reason = c.resume(protocols.FIPAContractNet, t.id, s.stall.seller), t.verdict
+	msg := c.Spares.rejections.Get()
+	msg.Address(c.Self, s.stall.seller, protocols.FIPAContractNet, t.id)
+	msg.Reason = t.verdict
 	c.send(msg)
 }

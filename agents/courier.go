@@ -49,9 +49,8 @@ func (a *agent) deliver(m protocols.Message) {
 
 // abandon stops repeating a message that was given to deliver.
 func (a *agent) abandon(m protocols.Message) {
-	if h := m.Head(); h.ReplyWith != nil {
-		a.courier.with(h.Receiver).forget(h.ReplyWith.Number)
-	}
+	h := m.Head()
+	a.courier.with(h.Receiver).forget(h.ReplyWith.Number)
 }
 
 func (p *correspondent) forget(number uint64) {

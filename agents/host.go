@@ -14,6 +14,7 @@ import (
 type Host interface {
 	Now() market.Time
 	// WakeAt has an [Alarm] sent to the agent at time t, behind the messages that reached it by then.
+	// The host may drop an alarm that was asked for before.
 	WakeAt(t market.Time)
 	NewID() uuid.UUID
 	Logger() *zerolog.Logger
@@ -53,4 +54,6 @@ type Identity struct {
 	Self   *protocols.Agent
 	Host   Host
 	Timing Timing
+	// Spares may be nil.
+	Spares *Spares
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/internal/spare"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
@@ -22,10 +23,11 @@ type Manager struct {
 	queued      int
 	holds       []hold // oldest first
 	holdsDue    deadline
-	tasks       map[market.Attempt]*task
+	tasks       map[attemptKey]*task
 	// leased lists the tasks in the order in which they came, where contracts are leases.
-	leased []*task
-	drain  *Drain
+	leased     []*task
+	drain      *Drain
+	spareTasks spare.Stack[task]
 }
 
 // Backend runs jobs. Its methods must not block.
@@ -38,7 +40,7 @@ type Backend interface {
 // Finished tells a manager that a job has left its back end.
 type Finished struct {
 	Attempt market.Attempt
-	// Outcome is Completed, Killed or Failed. For a job that was stopped, the manager knows better.
+	// Outcome is Completed, Killed, Failed or Cancelled. For a job that was stopped, the manager knows better.
 	Outcome market.Outcome
 	Output  any
 }
@@ -61,7 +63,7 @@ type Site struct {
 
 // NewManager returns the manager of a site.
 func NewManager(id Identity, site Site) *Manager {
-	m := &Manager{agent: newAgent(id), backend: site.Backend, coordinator: site.Coordinator, tasks: map[market.Attempt]*task{}}
+	m := &Manager{agent: newAgent(id), backend: site.Backend, coordinator: site.Coordinator, tasks: map[attemptKey]*task{}}
 	for i, r := range site.Resources {
 		m.pools = append(m.pools, batch.NewPool(i, r))
 		m.adverts = append(m.adverts, advertised{auction: m.open(protocols.SealedAuction, nil).Conversation})
@@ -90,7 +92,7 @@ func (m *Manager) Receive(ctx actor.Context) {
 	case *protocols.Request:
 		m.enqueue(msg)
 	case *protocols.Cancel:
-		m.stop(m.tasks[msg.Attempt], market.Cancelled, reasonCancelled)
+		m.stop(m.tasks[keyOf(msg.Attempt)], market.Cancelled, reasonCancelled)
 	case *protocols.Renewed:
 		m.extendLeases(msg)
 	case *Finished:

@@ -46,7 +46,9 @@ func (m *Manager) refusingState(p *batch.Pool) protocols.State {
 
 func (m *Manager) advertise(p *batch.Pool) {
 	if m.coordinator != nil {
-		m.send(&protocols.Advert{Header: m.resume(protocols.SealedAuction, m.adverts[p.Index].auction, m.coordinator), State: m.state(p)})
+		advert := m.Spares.adverts.Get()
+		advert.Header, advert.State = m.resume(protocols.SealedAuction, m.adverts[p.Index].auction, m.coordinator), m.state(p)
+		m.send(advert)
 	}
 }
 
@@ -60,17 +62,18 @@ func (m *Manager) quote(call *protocols.CallForProposals) {
 	if m.findHold(call.Conversation) >= 0 {
 		return // a repeat
 	}
-	pool, offer := m.pools.Best(call.Claim, m.now)
+	pool, offer := m.pools.Best(&call.Claim, m.now)
 	if pool == nil || m.drain != nil {
 		m.refuse(call)
 		return
 	}
 	job := call.Claim.Job
-	h := hold{call.Conversation, pool, job, m.now.Add(2 * call.ReplyBy.Sub(call.Ticket.Asked))}
-	m.holds, pool.Held = append(m.holds, h), pool.Held.Plus(job.Needs())
-	m.watchHold(h.expires)
-	proposal := &protocols.Propose{Header: call.Reply(), Ticket: call.Ticket, Resource: pool.Index, Offer: offer}
-	proposal.ReplyBy = h.expires
+	expires := m.now.Add(2 * call.ReplyBy.Sub(call.Ticket.Asked))
+	m.holds, pool.Held = append(m.holds, hold{call.Conversation, pool, job, expires}), pool.Held.Plus(job.Needs())
+	m.watchHold(expires)
+	proposal := m.Spares.proposals.Get()
+	proposal.Answer(&call.Header)
+	proposal.ReplyBy, proposal.Ticket, proposal.Resource, proposal.Offer = expires, call.Ticket, pool.Index, offer
 	m.send(proposal)
 }
 
@@ -105,10 +108,10 @@ func (m *Manager) takeHold(tender protocols.ConversationID) *batch.Pool {
 	if i < 0 {
 		return nil
 	}
-	h := m.holds[i]
-	m.holds = slices.Delete(m.holds, i, i+1)
-	h.pool.Held = h.pool.Held.Minus(h.job.Needs())
-	return h.pool
+	pool := m.holds[i].pool
+	pool.Held = pool.Held.Minus(m.holds[i].job.Needs())
+	m.holds = append(m.holds[:i], m.holds[i+1:]...)
+	return pool
 }
 
 func (m *Manager) releaseHold(tender protocols.ConversationID) {
@@ -134,21 +137,25 @@ func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
 		m.send(&protocols.NotUnderstood{Header: h.Reply(), Act: protocols.ActAcceptProposal})
 		return
 	}
-	pool, contract := m.pools[award.Resource], &award.Contract
+	pool, contract := m.pools[award.Resource], award.Contract
 	claim := market.Claim{Job: contract.Job, Bid: contract.Price, Rank: award.Rank}
 	hasRoom := m.takeHold(h.Conversation) == pool || pool.Admits(&claim, m.now)
 	inTime := m.now <= contract.Job.StartBy() && (award.LeaseEnd == 0 || m.now < award.LeaseEnd)
 	switch {
-	case m.tasks[contract.Attempt()] != nil: // a repeat, which gets the same answer
+	case m.tasks[keyOf(contract.Attempt())] != nil: // a repeat, which gets the same answer
 	case hasRoom && inTime && m.drain == nil:
-		t := &task{manager: m, contract: contract, broker: award.Broker, request: award.Request, leaseEnd: award.LeaseEnd}
-		m.admit(t)
+		t := m.spareTasks.Get()
+		*t = task{manager: m, contract: contract, broker: award.Broker, request: award.Request, leaseEnd: award.LeaseEnd}
 		t.run(pool)
+		m.admit(t)
 	default:
 		m.deliver(&protocols.NotStarted{Header: h.Reply(), Attempt: contract.Attempt(), Advert: m.refusingState(pool)})
 		return
 	}
-	m.deliver(&protocols.Started{Header: h.Reply(), Attempt: contract.Attempt(), Advert: m.state(pool)})
+	started := m.Spares.starts.Get()
+	started.Answer(h)
+	started.Attempt, started.Advert = contract.Attempt(), m.state(pool)
+	m.deliver(started)
 }
 
 func (m *Manager) quoteStart(query *protocols.StartQuery) {

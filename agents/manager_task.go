@@ -19,47 +19,40 @@ type task struct {
 	leaseEnd market.Time
 	due      deadline
 
-	waiting *batch.Waiting // while it is in the queue
-	pool    *batch.Pool    // once it runs
+	entry   batch.Waiting // for a job that is pushed into the queue
+	pool    *batch.Pool   // once it runs
 	booking batch.Booking
 	start   market.Time
 	// stopped is the outcome to report of a job that the manager has told its back end to stop.
 	stopped market.Outcome
 }
 
-// queuedTask holds in one allocation all that a pushed job needs.
-type queuedTask struct {
-	task
-	terms market.Contract
-	entry batch.Waiting
-}
-
 func (m *Manager) enqueue(msg *protocols.Request) {
-	if m.tasks[msg.Attempt()] != nil {
+	if m.tasks[keyOf(msg.Attempt())] != nil {
 		return // a repeat
 	}
-	q := &queuedTask{}
-	q.terms = market.Contract{Job: msg.Job, Number: msg.Number, Mechanism: market.ByQueue, Handling: market.Handling{TakenUp: m.now, Answered: m.now}}
-	q.entry.Claim, q.entry.Owner = market.Claim{Job: msg.Job, Bid: msg.Bid}, &q.task
-	q.task = task{manager: m, contract: &q.terms, broker: msg.Sender, request: msg.Conversation, leaseEnd: msg.LeaseEnd, waiting: &q.entry}
-	reason := m.pools.WhyUnserved(&q.entry.Claim)
+	t := m.spareTasks.Get()
+	*t = task{manager: m, broker: msg.Sender, request: msg.Conversation, leaseEnd: msg.LeaseEnd}
+	t.contract = &market.Contract{Job: msg.Job, Number: msg.Number, Mechanism: market.ByQueue, Handling: market.Handling{TakenUp: m.now, Answered: m.now}}
+	t.entry.Job, t.entry.Bid, t.entry.Owner = msg.Job, msg.Bid, t
+	reason := m.pools.WhyUnserved(&t.entry.Claim)
 	if m.drain != nil {
 		reason = "the site takes no more jobs"
 	}
 	if reason != "" {
-		m.decline(&q.task, market.Rejected, reason)
+		m.decline(t, market.Rejected, reason)
 		return
 	}
-	m.queue.Add(&q.entry)
+	m.queue.Add(&t.entry)
 	m.queued++
-	m.admit(&q.task)
-	if m.now >= q.nextDeadline() {
-		m.expire(&q.task)
+	m.admit(t)
+	if m.now >= t.nextDeadline() {
+		m.expire(t)
 	}
 }
 
 func (m *Manager) admit(t *task) {
-	m.tasks[t.contract.Attempt()] = t
+	m.tasks[keyOf(t.contract.Attempt())] = t
 	m.schedule(&t.due, t.nextDeadline(), t)
 	if t.leaseEnd != 0 {
 		m.leased = append(m.leased, t)
@@ -71,7 +64,7 @@ func (t *task) nextDeadline() market.Time {
 	if t.leaseEnd != 0 {
 		next = t.leaseEnd
 	}
-	if t.waiting != nil {
+	if t.pool == nil {
 		next = min(next, t.contract.Job.StartBy().Add(1))
 	}
 	return next
@@ -81,10 +74,9 @@ func (t *task) nextDeadline() market.Time {
 func (t *task) StartOn(pool *batch.Pool) {
 	m := t.manager
 	t.contract.Resource, t.contract.Price = pool.Resource(), pool.Lot(m.now).Ask
-	t.waiting = nil
 	m.queued--
-	m.schedule(&t.due, t.nextDeadline(), t)
 	t.run(pool)
+	m.schedule(&t.due, t.nextDeadline(), t)
 	m.advertise(pool)
 }
 
@@ -95,7 +87,7 @@ func (t *task) run(pool *batch.Pool) {
 }
 
 func (m *Manager) finish(msg *Finished) {
-	t := m.tasks[msg.Attempt]
+	t := m.tasks[keyOf(msg.Attempt)]
 	if t == nil || t.pool == nil {
 		return
 	}
@@ -104,10 +96,10 @@ func (m *Manager) finish(msg *Finished) {
 		outcome = t.stopped
 	}
 	t.pool.Vacate(t.booking)
-	m.deliver(&protocols.Result{
-		Header:   m.resume(protocols.FIPARequest, t.request, t.broker),
-		Contract: t.contract, Outcome: outcome, Start: t.start, Finish: m.now, Output: msg.Output,
-	})
+	result := m.Spares.results.Get()
+	result.Address(m.Self, t.broker, protocols.FIPARequest, t.request)
+	result.Contract, result.Outcome, result.Start, result.Finish, result.Output = t.contract, outcome, t.start, m.now, msg.Output
+	m.deliver(result)
 	m.advertise(t.pool)
 	m.forget(t)
 }
@@ -116,8 +108,8 @@ func (m *Manager) finish(msg *Finished) {
 func (m *Manager) stop(t *task, outcome market.Outcome, reason string) {
 	switch {
 	case t == nil || t.stopped != 0:
-	case t.waiting != nil:
-		m.queue.Remove(t.waiting)
+	case t.pool == nil:
+		m.queue.Remove(&t.entry)
 		m.queued--
 		m.decline(t, outcome, reason)
 		m.forget(t)
@@ -128,7 +120,7 @@ func (m *Manager) stop(t *task, outcome market.Outcome, reason string) {
 }
 
 func (m *Manager) expire(t *task) {
-	if t.waiting != nil && m.now > t.contract.Job.StartBy() {
+	if t.pool == nil && m.now > t.contract.Job.StartBy() {
 		m.stop(t, market.Expired, reasonImpatient)
 	} else {
 		m.stop(t, market.Lost, reasonLapsed)
@@ -144,13 +136,17 @@ func (m *Manager) decline(t *task, outcome market.Outcome, reason string) {
 
 func (m *Manager) forget(t *task) {
 	m.unschedule(&t.due)
-	delete(m.tasks, t.contract.Attempt())
+	delete(m.tasks, keyOf(t.contract.Attempt()))
 	m.reportDrained()
+	if t.leaseEnd == 0 { // or the list of leases still refers to it
+		t.contract = nil
+		m.spareTasks.Put(t)
+	}
 }
 
 // renewLeases asks each broker, in one message, to extend all of its contracts here.
 func (m *Manager) renewLeases() {
-	m.leased = slices.DeleteFunc(m.leased, func(t *task) bool { return m.tasks[t.contract.Attempt()] != t })
+	m.leased = slices.DeleteFunc(m.leased, func(t *task) bool { return m.tasks[keyOf(t.contract.Attempt())] != t })
 	var renewals []*protocols.Renew
 	byBroker := map[*protocols.Agent]*protocols.Renew{}
 	for _, t := range m.leased {
@@ -169,7 +165,7 @@ func (m *Manager) renewLeases() {
 
 func (m *Manager) extendLeases(msg *protocols.Renewed) {
 	for _, attempt := range msg.Attempts {
-		if t := m.tasks[attempt]; t != nil && t.stopped == 0 && msg.LeaseEnd > t.leaseEnd {
+		if t := m.tasks[keyOf(attempt)]; t != nil && t.stopped == 0 && msg.LeaseEnd > t.leaseEnd {
 			t.leaseEnd = msg.LeaseEnd
 			m.schedule(&t.due, t.nextDeadline(), t)
 		}

@@ -20,7 +20,6 @@ type Searcher struct {
 	indexes  map[string]*index // by type; "" lists every resource
 	sellers  map[*protocols.Agent]*uint64
 	pass     uint64
-	picked   []int
 }
 
 type listing struct {
@@ -63,38 +62,38 @@ func (s *Searcher) answer(msg *protocols.Search) {
 	}
 	claim, x := &msg.Claim, s.index(msg.Claim.Job.Type)
 	x.sort()
-	found := &protocols.Found{Header: msg.Reply()}
+	found := s.Spares.findings.Get()
+	*found = protocols.Found{Header: msg.Reply(), Listings: found.Listings[:0]}
 	s.pass++
 	if msg.Later {
-		found.Listings = s.pick(x, 0, func(l *listing) bool {
+		found.Listings = s.pick(found.Listings, x, 0, func(l *listing) bool {
 			return l.Lot.Serves(claim) && !l.Lot.Reservation.Binds(claim.Rank)
 		})
 	} else {
-		found.Listings = s.pick(x, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
+		found.Listings = s.pick(found.Listings, x, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
 	}
 	if len(found.Listings) == 0 {
 		found.Unserved = s.whyUnserved(x, claim)
 	} else if s.limit == EverySeller && !msg.Later && len(found.Listings) < len(s.sellers) {
-		found.Others = s.pick(x, 0, func(*listing) bool { return true })
+		found.Others = s.pick(nil, x, 0, func(*listing) bool { return true })
 	}
 	s.send(found)
 }
 
-// pick returns the cheapest listing that passes the test of each seller not yet picked in this pass.
-func (s *Searcher) pick(x *index, cores int, passes func(*listing) bool) []int {
-	s.picked = s.picked[:0]
+// pick appends the cheapest listing that passes the test of each seller not yet picked in this pass.
+func (s *Searcher) pick(picked []int, x *index, cores int, passes func(*listing) bool) []int {
 	for i, free := range x.free {
 		if free < cores {
 			continue
 		}
 		if l := x.listings[i]; *l.seen != s.pass && !l.Silent && !l.Closed && passes(l) {
 			*l.seen = s.pass
-			if s.picked = append(s.picked, l.Number); len(s.picked) == s.limit {
+			if picked = append(picked, l.Number); len(picked) == s.limit {
 				break
 			}
 		}
 	}
-	return slices.Clone(s.picked)
+	return picked
 }
 
 func (s *Searcher) whyUnserved(x *index, claim *market.Claim) string {

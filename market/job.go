@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// JobID names a job. It is unique across the grid.
+// JobID names a job. It is unique across the grid, and below 2^48.
 type JobID uint64
 
 // Job is a piece of work that runs within one resource. Once submitted it is never changed,

@@ -19,8 +19,8 @@ type Ticket struct {
 // verdict, but no longer than twice the time that the call allows for answers.
 type CallForProposals struct {
 	Header
-	Ticket Ticket        `json:"ticket"`
-	Claim  *market.Claim `json:"claim"`
+	Ticket Ticket       `json:"ticket"`
+	Claim  market.Claim `json:"claim"`
 }
 
 // Propose offers to start the job now.
@@ -40,9 +40,9 @@ type Refuse struct {
 
 // Award hands a job to a manager.
 type Award struct {
-	Contract market.Contract `json:"contract"`
-	Resource int             `json:"resource"`
-	Rank     market.Rank     `json:"rank"`
+	Contract *market.Contract `json:"contract"`
+	Resource int              `json:"resource"`
+	Rank     market.Rank      `json:"rank"`
 	// Broker gets the result, in the conversation of its Request.
 	Broker   *Agent         `json:"broker"`
 	Request  ConversationID `json:"request"`

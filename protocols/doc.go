@@ -1,7 +1,8 @@
 // Package protocols defines the messages that gridmarket's agents exchange, the FIPA conversations
 // that they belong to, and their text in FIPA's agent communication language (ACL).
 //
-// A message is a pointer to one of the structs here. It is not changed after it is sent.
+// A message is a pointer to one of the structs here. It is not changed after it is sent, and its
+// receiver does not keep it.
 //
 //	request       broker to coordinator or manager   Request, Agree, Bid, Awarded, Declined, Cancel, Result
 //	query         coordinator to searcher            Search, Found

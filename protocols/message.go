@@ -54,17 +54,26 @@ func (p Protocol) String() string {
 }
 
 // ConversationID is chosen by the agent that starts a conversation, and repeated in all its messages.
-type ConversationID uuid.UUID
+type ConversationID struct{ high, low uint64 } // a UUID, in words that compare quickly
+
+// FirstConversation returns the id from which an agent counts.
+func FirstConversation(id uuid.UUID) ConversationID {
+	return ConversationID{binary.BigEndian.Uint64(id[:]), binary.BigEndian.Uint64(id[8:])}
+}
 
 // Next returns the id after c. An agent counts up from one random id, which is cheaper than
 // drawing a new one each time and just as unique.
 func (c ConversationID) Next() ConversationID {
-	binary.BigEndian.PutUint64(c[8:], binary.BigEndian.Uint64(c[8:])+1)
-	return c
+	return ConversationID{c.high, c.low + 1}
 }
 
+// Count tells apart the conversations that one agent has started.
+func (c ConversationID) Count() uint64 { return c.low }
+
 // String starts with a letter, as an ACL word must.
-func (c ConversationID) String() string { return "c-" + uuid.UUID(c).String() }
+func (c ConversationID) String() string {
+	return "c-" + uuid.UUID(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, c.high), c.low)).String()
+}
 
 // MarshalText writes the id as String does.
 func (c ConversationID) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
@@ -92,8 +101,19 @@ type Serial struct {
 func (h *Header) Head() *Header { return h }
 
 // Reply returns the header for an answer in the same conversation.
-func (h *Header) Reply() Header {
-	return Header{Sender: h.Receiver, Receiver: h.Sender, Conversation: h.Conversation, Protocol: h.Protocol}
+func (h *Header) Reply() (reply Header) {
+	reply.Answer(h)
+	return reply
+}
+
+// Answer makes h what question.Reply would return. It is quicker than copying a header.
+func (h *Header) Answer(question *Header) {
+	h.Address(question.Receiver, question.Sender, question.Protocol, question.Conversation)
+}
+
+// Address sets the whole header, with no deadline.
+func (h *Header) Address(from, to *Agent, p Protocol, id ConversationID) {
+	h.Sender, h.Receiver, h.Protocol, h.Conversation, h.ReplyBy, h.ReplyWith = from, to, p, id, 0, nil
 }
 
 // Message is anything that one agent says to another.

@@ -34,6 +34,7 @@ func (e *event) before(f *event) bool { return e.at < f.at || e.at == f.at && e.
 type events struct {
 	instant, inOrder ring
 	heap             []event
+	popped           event
 	added            uint64
 }
 
@@ -60,18 +61,19 @@ func (q *events) addTimer(at market.Time, c class, to *Place, payload any) {
 	}
 }
 
-func (q *events) next() (event, bool) {
+// next takes out the first event, if any. It is valid until another is added.
+func (q *events) next() *event {
 	r := &q.inOrder
 	if q.instant.len() > 0 && (r.len() == 0 || q.instant.first().before(r.first())) {
 		r = &q.instant
 	}
 	if r.len() > 0 && (len(q.heap) == 0 || r.first().before(&q.heap[0])) {
-		return r.pop(), true
+		return r.pop()
 	}
 	if len(q.heap) == 0 {
-		return event{}, false
+		return nil
 	}
-	return q.popHeap(), true
+	return q.popHeap()
 }
 
 // pushHeap returns the slot for an event with this key. The heap is written out, as container/heap
@@ -86,9 +88,10 @@ func (q *events) pushHeap(at market.Time, order uint64) *event {
 	return &q.heap[i]
 }
 
-func (q *events) popHeap() event {
+func (q *events) popHeap() *event {
 	h, n := q.heap, len(q.heap)-1
-	first, last := h[0], &h[n]
+	last := &h[n]
+	q.popped = h[0]
 	i := 0
 	for child := 1; child < n; i, child = child, 2*child+1 {
 		if child+1 < n && h[child+1].before(&h[child]) {
@@ -100,8 +103,8 @@ func (q *events) popHeap() event {
 		h[i] = h[child]
 	}
 	h[i] = *last
-	h[n], q.heap = event{}, h[:n]
-	return first
+	q.heap = h[:n]
+	return &q.popped
 }
 
 // ring is a first-in, first-out queue. Its size is a power of two.
@@ -122,8 +125,8 @@ func (r *ring) push() *event {
 	return r.last()
 }
 
-func (r *ring) pop() event {
-	e := *r.first()
+func (r *ring) pop() *event {
+	e := r.first()
 	r.head++
 	return e
 }
@@ -131,7 +134,7 @@ func (r *ring) pop() event {
 func (r *ring) grow() {
 	slots, n := make([]event, max(64, 2*len(r.slots))), r.len()
 	for i := range n {
-		slots[i] = r.pop()
+		slots[i] = *r.pop()
 	}
 	r.slots, r.head, r.tail = slots, 0, n
 }

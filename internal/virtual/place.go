@@ -27,6 +27,9 @@ type Place struct {
 	node      network.Node
 	invoker   actor.MessageInvoker
 	busyUntil market.Time
+	lastAlarm market.Time
+	// reusesMessages is false where senders keep their messages to repeat them.
+	reusesMessages bool
 }
 
 // NewPlace makes room for an agent at a node, so that others can be given its name before it is spawned.
@@ -38,7 +41,8 @@ func (w *World) NewPlace(name string, node network.Node) *Place {
 
 // Identity returns what the agent that lives here is made with.
 func (p *Place) Identity(timing agents.Timing) agents.Identity {
-	return agents.Identity{Self: &p.Agent, Host: p, Timing: timing}
+	p.reusesMessages = timing.Lease == 0
+	return agents.Identity{Self: &p.Agent, Host: p, Timing: timing, Spares: &p.world.spares}
 }
 
 // Spawn starts the actor that lives here.
@@ -53,7 +57,13 @@ func (p *Place) Spawn(a actor.Actor) {
 func (p *Place) Now() market.Time { return p.world.now }
 
 // WakeAt implements agents.Host.
-func (p *Place) WakeAt(t market.Time) { p.world.timer(t, late, p, agents.Alarm(t)) }
+func (p *Place) WakeAt(t market.Time) {
+	// An agent asks again for a distant alarm after each nearer one, which would fill the heap.
+	if t != p.lastAlarm || t <= p.world.now {
+		p.lastAlarm = max(p.lastAlarm, t)
+		p.world.timer(t, late, p, agents.Alarm(t))
+	}
+}
 
 // NewID implements agents.Host.
 func (p *Place) NewID() uuid.UUID { return uuid.Must(uuid.NewRandomFromReader(p.world.ids)) }

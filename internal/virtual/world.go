@@ -11,6 +11,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
 
+	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -24,9 +25,10 @@ type Action interface{ Happen() }
 
 // World is one simulation.
 type World struct {
-	// Observe, if set, sees each message between agents as it is sent.
+	// Observe, if set, sees each message between agents as it is sent. It must not keep the message.
 	Observe func(protocols.Message)
 	// Tamper, if set, gives a message between two nodes one extra delay for each copy that arrives.
+	// The agents must then use leases.
 	Tamper func(protocols.Message) []time.Duration
 	// Messages counts those that agents have sent each other.
 	Messages int64
@@ -36,6 +38,7 @@ type World struct {
 	logger  zerolog.Logger
 	ids     *rand.ChaCha8
 	places  []*Place
+	spares  agents.Spares
 
 	now    market.Time
 	events events
@@ -113,20 +116,22 @@ func (w *World) Run() error {
 }
 
 func (w *World) step() bool {
-	e, ok := w.events.next()
-	if !ok {
+	e := w.events.next()
+	if e == nil {
 		return false
 	}
 	w.now = e.at
-	switch {
-	case e.to == nil:
+	switch to := e.to; {
+	case to == nil:
 		e.payload.(Action).Happen()
 	case e.node == delivered:
-		w.invoke(e.to, e.payload)
-	case e.node == e.to.node:
-		w.arrive(e.to, e.payload)
+		w.invoke(to, e.payload)
+	case e.node != to.node:
+		w.forward(e.node, to, e.payload)
+	case to.Processing == 0:
+		w.invoke(to, e.payload)
 	default:
-		w.forward(e.node, e.to, e.payload)
+		w.arrive(to, e.payload)
 	}
 	return true
 }
@@ -135,6 +140,9 @@ func (w *World) invoke(p *Place, message any) {
 	w.sender = p
 	p.invoker.InvokeUserMessage(message)
 	w.sender = nil
+	if p.reusesMessages {
+		w.spares.Keep(message)
+	}
 }
 
 // post takes a message that has just been sent.
@@ -170,12 +178,8 @@ func (w *World) forward(at network.Node, to *Place, message any) {
 	w.events.addMessage(w.now, arrival, next, to, message)
 }
 
-// arrive puts a message in its receiver's mailbox, where it waits for those ahead of it.
+// arrive puts a message in a slow receiver's mailbox, where it waits for those ahead of it.
 func (w *World) arrive(to *Place, message any) {
-	if to.Processing == 0 {
-		w.invoke(to, message)
-		return
-	}
 	to.busyUntil = max(to.busyUntil, w.now)
 	if _, fromAgent := message.(protocols.Message); fromAgent {
 		to.busyUntil = to.busyUntil.Add(to.Processing)

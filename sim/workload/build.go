@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -138,6 +139,9 @@ func (j *Job) setBudget(budget market.Money) {
 
 // giveEqualBudgets lets every job without a stated worth afford every resource.
 func (set *Set) giveEqualBudgets(dearest market.Rate) {
+	if !slices.ContainsFunc(set.Streams, func(s Stream) bool { return !s.workload.Valued() }) {
+		return
+	}
 	var most float64
 	for i := range set.Jobs {
 		most = max(most, set.Jobs[i].CoreHours())

@@ -1,0 +1,125 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/market"
+)
+
+// Grid is a market of workers and jobs. It is safe for concurrent use.
+type Grid struct {
+	settings
+	system  *actor.ActorSystem
+	started time.Time
+	// ctx ends when the grid is closed or has failed, with that as its cause.
+	ctx  context.Context
+	stop context.CancelCauseFunc
+	// room has an element for each job that has not ended.
+	room  chan struct{}
+	tasks sync.WaitGroup
+	close func() error
+
+	coordinator, searcher, broker *host
+
+	// mu guards what follows. Messages are sent to the agents only under it and while ctx lasts,
+	// so that none reaches an agent that has stopped.
+	mu       sync.Mutex
+	jobs     map[market.JobID]*Job
+	lastJob  market.JobID
+	workers  map[string]*worker
+	managers []*host // of drained workers too, as they must still answer what was on its way
+}
+
+// New starts a grid with no workers in the given system. The caller must call [Grid.Close].
+func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
+	s, err := configure(options)
+	if err != nil {
+		return nil, err
+	}
+	if system == nil {
+		return nil, fmt.Errorf("%w: the actor system is nil", ErrInvalid)
+	}
+	g := &Grid{
+		settings: s, system: system, started: time.Now(), room: make(chan struct{}, s.backlog),
+		jobs: map[market.JobID]*Job{}, workers: map[string]*worker{},
+	}
+	g.ctx, g.stop = context.WithCancelCause(context.Background())
+	g.close = sync.OnceValue(g.shutDown)
+	g.searcher = g.spawn("searcher", func(id agents.Identity) actor.Actor { return agents.NewSearcher(id, s.rules.SearchLimit) })
+	g.coordinator = g.spawn("coordinator", func(id agents.Identity) actor.Actor {
+		return agents.NewCoordinator(id, agents.Charter{Policy: s.policy, Rules: s.rules, Searcher: &g.searcher.agent})
+	})
+	g.broker = g.spawn("broker", func(id agents.Identity) actor.Actor {
+		return agents.NewBroker(id, agents.ToCoordinator, agents.Contacts{Coordinator: &g.coordinator.agent}, client{g})
+	})
+	return g, nil
+}
+
+// now follows the monotonic clock, so that setting the system's does not disturb deadlines.
+func (g *Grid) now() market.Time { return market.Time(g.started.UnixNano()).Add(time.Since(g.started)) }
+
+// whileOpen calls f under the lock, unless the grid is closed.
+func (g *Grid) whileOpen(f func() error) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := context.Cause(g.ctx); err != nil {
+		return err
+	}
+	return f()
+}
+
+// tell sends an agent a message, unless the grid is closed and that no longer matters.
+func (g *Grid) tell(to *host, message any) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.ctx.Err() == nil {
+		to.tell(message)
+	}
+}
+
+// Close ends every job that has not ended with [ErrClosed], waits for the workers' functions to
+// return, and stops the grid's actors. It leaves the actor system running. A worker's function must
+// not call it. It returns an error only if the grid had failed.
+func (g *Grid) Close() error { return g.close() }
+
+// fail closes the grid because an agent cannot go on.
+func (g *Grid) fail(err error) {
+	g.stop(fmt.Errorf("%w: %w", ErrClosed, err))
+	go g.close() //nolint:errcheck // the caller's own Close returns the same error
+}
+
+func (g *Grid) shutDown() error {
+	g.mu.Lock()
+	g.stop(ErrClosed)
+	hosts := append([]*host{g.coordinator, g.searcher}, g.managers...)
+	g.mu.Unlock()
+
+	// In this order, results that are on their way still reach their jobs. Only once no agent can
+	// speak are any stopped, or the caller's system would log dead letters.
+	hosts[0].silence()
+	g.tasks.Wait()
+	hosts = append(hosts, g.broker)
+	for _, h := range hosts[1:] {
+		h.silence()
+	}
+	for _, h := range hosts {
+		h.stop()
+	}
+	cause := context.Cause(g.ctx)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, j := range g.jobs {
+		g.end(j, Cancelled, nil, cause)
+	}
+	if errors.Is(cause, ErrPanic) {
+		return cause
+	}
+	return nil
+}
