@@ -165,7 +165,7 @@ func (c *Coordinator) decide(t *tender) {
 	}
 	won := &t.seats[winner]
 	pricing, best := c.Rules.Pricing, !t.outbid
-	if t.mechanism == market.ByFirstOffer {
+	if t.mechanism == market.ByFirstOffer || r.Rank.Overdue() {
 		pricing = nil
 	}
 	for i := range t.seats {

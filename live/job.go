@@ -185,13 +185,13 @@ func (c client) Ended(r agents.Receipt) {
 	j := c.jobs[r.Job.ID]
 	j.status.Price = r.Price
 	returned, _ := r.Output.(returns)
-	switch {
-	case r.Outcome == market.Completed:
+	switch r.Outcome {
+	case market.Completed:
 		c.end(j, Done, returned.result, nil)
-	case r.Outcome == market.Cancelled:
+	case market.Cancelled:
 		j.cancel(ErrCancelled) // in case Cancel has not got that far
 		c.end(j, Cancelled, returned.result, context.Cause(j.ctx))
-	case r.Outcome == market.Expired:
+	case market.Expired:
 		c.end(j, Failed, nil, ErrExpired)
 	default:
 		c.end(j, Failed, returned.result, returned.err)

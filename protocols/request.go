@@ -126,7 +126,7 @@ func (m *Awarded) Gist() string {
 
 func (m *Declined) Gist() string { return fmt.Sprintf("%v %v: %s", m.Attempt, m.Outcome, m.Reason) }
 func (m *Bid) Gist() string      { return fmt.Sprintf("%v, bid %.4g", m.Attempt, m.Bid) }
-func (m *Cancel) Gist() string   { return m.Attempt.String() }
+func (m *Cancel) Gist() string   { return m.String() }
 func (m *Result) Gist() string   { return fmt.Sprintf("%v %v", m.Contract.Attempt(), m.Outcome) }
 func (m *Renew) Gist() string    { return fmt.Sprintf("renew %v", m.Attempts) }
 func (m *Renewed) Gist() string  { return fmt.Sprintf("renewed %v", m.Attempts) }

@@ -174,10 +174,10 @@ func (r *run) Ended(receipt agents.Receipt) {
 }
 
 func (r *run) report(done, of int) {
-	if err := r.ctx.Err(); err != nil {
-		r.world.Stop(err)
-	}
 	if r.watch.Progress != nil && of > 0 {
 		r.watch.Progress(float64(done) / float64(of))
+	}
+	if err := r.ctx.Err(); err != nil {
+		r.world.Stop(err)
 	}
 }

@@ -141,10 +141,12 @@ func (t *tally) add(j *workload.Job, rec *record) {
 	if t.awards++; rec.bestOffer {
 		t.bestOffers++
 	}
-	if rec.mechanism == market.ByTender {
+	switch rec.mechanism {
+	case market.ByTender:
 		t.Tenders++
-	} else if rec.mechanism == market.ByAuction {
+	case market.ByAuction:
 		t.Auctions++
+	default:
 	}
 }
 

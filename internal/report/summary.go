@@ -17,14 +17,14 @@ import (
 // Summary prints the figures of one run.
 func Summary(w io.Writer, s *sim.Summary) error {
 	n := func(n int) string { return humanize.Comma(int64(n)) }
-	jobs := n(s.Jobs.Submitted) + " submitted: " + n(s.Jobs.Completed) + " completed"
+	jobs := []string{n(s.Jobs.Submitted) + " submitted: " + n(s.Jobs.Completed) + " completed"}
 	for i, ended := range []int{s.Jobs.Killed, s.Jobs.Failed, s.Jobs.Rejected, s.Jobs.Expired} {
 		if ended > 0 {
-			jobs += ", " + n(ended) + " " + []string{"killed at their limit", "failed", "rejected", "expired"}[i]
+			jobs = append(jobs, n(ended)+" "+[]string{"killed at their limit", "failed", "rejected", "expired"}[i])
 		}
 	}
 	t := newTable()
-	t.AppendRow(table.Row{"Jobs", jobs})
+	t.AppendRow(table.Row{"Jobs", strings.Join(jobs, ", ")})
 	if s.Jobs.Unserved() > 0 {
 		t.AppendRow(table.Row{"Unserved", count(s.Jobs.Unserved(), "job") + ", " + figure(s.UnservedCoreHours) + " core-hours"})
 	}

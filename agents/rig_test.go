@@ -1,0 +1,177 @@
+package agents_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/internal/virtual"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/network"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+const (
+	ms    = time.Millisecond
+	lease = 2 * time.Minute
+)
+
+var system = virtual.NewSystem()
+
+type fataler interface {
+	Helper()
+	Fatalf(string, ...any)
+}
+
+// rig is a grid of real agents in virtual time, each on a node of its own, 20 ms from any other.
+// It fails the test as soon as a rule of safety is broken.
+type rig struct {
+	t fataler
+	*virtual.World
+	timing              agents.Timing
+	broker, coordinator *virtual.Place
+	managers            []*virtual.Place
+
+	said     []string
+	jobs     int
+	receipts map[market.JobID]agents.Receipt
+	started  map[market.Attempt]market.Time
+	running  map[market.JobID]bool
+}
+
+// newRig has a site for each list of resources. The caller must Close it.
+func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, sites ...[]market.Resource) *rig {
+	names := []string{"broker", "coordinator"}
+	for i := range sites {
+		names = append(names, string(rune('a'+i)))
+	}
+	net := network.New(network.Star(names, 1e9, 10*ms), 0)
+	r := &rig{
+		t: t, World: virtual.NewWorld(system, net, rand.NewChaCha8([32]byte{})), timing: agents.Timing{Timeout: 5 * time.Second, Lease: lease},
+		receipts: map[market.JobID]agents.Receipt{}, started: map[market.Attempt]market.Time{}, running: map[market.JobID]bool{},
+	}
+	var referee protocols.Referee
+	r.Observe = func(m protocols.Message) {
+		r.said = append(r.said, fmt.Sprintf("%.2f %s>%s %s: %s", r.Now().Seconds(), m.Head().Sender.Name, m.Head().Receiver.Name, m.Performative(), m.Gist()))
+		if err := referee.Check(m); err != nil {
+			t.Fatalf("%v", err)
+		}
+		if len(r.said) > 2_000_000 {
+			t.Fatalf("the agents do not stop talking:\n%s", strings.Join(r.said[len(r.said)-40:], "\n"))
+		}
+	}
+	place := func(name, at string) *virtual.Place {
+		node, _ := net.Node(at)
+		return r.NewPlace(name, node)
+	}
+	searcher := place("searcher", "coordinator")
+	r.broker, r.coordinator = place("broker", "broker"), place("coordinator", "coordinator")
+	r.coordinator.Colleague = searcher
+	searcher.Spawn(agents.NewSearcher(searcher.Identity(r.timing), rules.SearchLimit))
+	contacts := agents.Contacts{Coordinator: &r.coordinator.Agent}
+	if p := agents.Policies[policy]; p.Negotiation == nil {
+		contacts.Coordinator = nil
+	} else {
+		r.coordinator.Spawn(agents.NewCoordinator(r.coordinator.Identity(r.timing), agents.Charter{Policy: p, Rules: rules, Searcher: &searcher.Agent, FixedGrid: true}))
+	}
+	for i, resources := range sites {
+		p := place(names[i+2], names[i+2])
+		site := agents.Site{Queue: batch.Disciplines["easy"], Coordinator: contacts.Coordinator}
+		b := &backend{rig: r, manager: p, free: map[*market.Resource]market.Capacity{}}
+		for k := range resources {
+			site.Resources, b.free[&resources[k]] = append(site.Resources, &resources[k]), resources[k].Capacity()
+		}
+		site.Backend, r.managers = b, append(r.managers, p)
+		p.Spawn(agents.NewManager(p.Identity(r.timing), site))
+	}
+	contacts.Home = &r.managers[0].Agent
+	r.broker.Spawn(agents.NewBroker(r.broker.Identity(r.timing), agents.Policies[policy].Route, contacts, r))
+	r.Boot()
+	return r
+}
+
+type action func()
+
+func (a action) Happen() { a() }
+
+func (r *rig) at(t time.Duration, do func()) { r.FirstAt(market.Time(t), action(do)) }
+
+// submit schedules a job, which runs for its payload, or else for its estimate.
+func (r *rig) submit(t time.Duration, job market.Job) market.JobID {
+	r.jobs++
+	job.ID, job.Submitted, job.Value = market.JobID(r.jobs), market.Time(t), market.MaxMoney
+	r.at(t, func() { r.Tell(r.broker, &job) })
+	return job.ID
+}
+
+// runUntil runs to the given time, by which every job must have ended.
+func (r *rig) runUntil(t time.Duration) {
+	r.t.Helper()
+	r.at(t, func() { r.Stop(nil) })
+	if err := r.Run(); err != nil || len(r.receipts) != r.jobs || len(r.running) > 0 {
+		r.t.Fatalf("%d of %d jobs ended and %d still run; error %v\n%s", len(r.receipts), r.jobs, len(r.running), err, strings.Join(r.said[max(0, len(r.said)-60):], "\n"))
+	}
+}
+
+func (r *rig) wantSaid(lines ...string) {
+	r.t.Helper()
+	for _, line := range lines {
+		if !slices.Contains(r.said, line) {
+			r.t.Fatalf("nobody said %q in:\n%s", line, strings.Join(r.said, "\n"))
+		}
+	}
+}
+
+func (r *rig) Waiting(*market.Job, string)          {}
+func (r *rig) Placed(*market.Job, *protocols.Agent) {}
+
+func (r *rig) Ended(receipt agents.Receipt) {
+	if _, twice := r.receipts[receipt.Job.ID]; twice {
+		r.t.Fatalf("job %d ended twice", receipt.Job.ID)
+	}
+	r.receipts[receipt.Job.ID] = receipt
+}
+
+type backend struct {
+	*rig
+	manager *virtual.Place
+	free    map[*market.Resource]market.Capacity
+	ends    map[market.Attempt]func(market.Outcome)
+}
+
+func (b *backend) Start(c *market.Contract) {
+	job, attempt := c.Job, c.Attempt()
+	_, again := b.started[attempt]
+	switch {
+	case again || b.running[job.ID]:
+		b.t.Fatalf("%v runs twice", attempt)
+	case attempt.Number > job.Retries+1:
+		b.t.Fatalf("%v was not allowed so many retries", attempt)
+	case !b.free[c.Resource].Holds(job.Needs()) || !c.Resource.OfType(job.Type):
+		b.t.Fatalf("%v does not fit its resource", attempt)
+	case c.Price < c.Resource.UnitCost():
+		b.t.Fatalf("%v is sold below cost", attempt)
+	case b.Now() > job.StartBy():
+		b.t.Fatalf("%v starts after its patience has run out", attempt)
+	}
+	b.started[attempt], b.running[job.ID], b.free[c.Resource] = b.Now(), true, b.free[c.Resource].Minus(job.Needs())
+	if b.ends == nil {
+		b.ends = map[market.Attempt]func(market.Outcome){}
+	}
+	b.ends[attempt] = func(outcome market.Outcome) {
+		b.ends[attempt], b.free[c.Resource] = func(market.Outcome) {}, b.free[c.Resource].Plus(job.Needs())
+		delete(b.running, job.ID)
+		b.Tell(b.manager, &agents.Finished{Attempt: attempt, Outcome: outcome})
+	}
+	runtime, ok := job.Payload.(time.Duration)
+	if !ok {
+		runtime = job.Estimate
+	}
+	b.LastAt(b.Now().Add(c.Resource.Duration(runtime)), action(func() { b.ends[attempt](market.Completed) }))
+}
+
+func (b *backend) Stop(c *market.Contract) { b.ends[c.Attempt()](market.Failed) }

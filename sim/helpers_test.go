@@ -1,0 +1,116 @@
+package sim_test
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/scenario"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/sim"
+)
+
+var policies = slices.Sorted(maps.Keys(agents.Policies))
+
+// load reads a scenario with settings written as for --set.
+func load(tb testing.TB, name string, sets ...string) *sim.Scenario {
+	tb.Helper()
+	var settings []scenario.Setting
+	for _, set := range sets {
+		setting, err := scenario.ParseSetting(set)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		settings = append(settings, setting)
+	}
+	file, err := scenario.Load(name, settings)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return file.Scenario
+}
+
+func write(tb testing.TB, name, text string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+func parse(tb testing.TB, yaml string, sets ...string) *sim.Scenario {
+	tb.Helper()
+	return load(tb, write(tb, "test.yaml", yaml), sets...)
+}
+
+func run(tb testing.TB, s *sim.Scenario) *sim.Result {
+	tb.Helper()
+	result, err := sim.Run(tb.Context(), s, sim.Watch{})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return result
+}
+
+func jobsOf(r *sim.Result) (jobs []sim.JobResult) {
+	for j := range r.Jobs() {
+		jobs = append(jobs, *j)
+		jobs[len(jobs)-1].Allocated = slices.Clone(j.Allocated)
+	}
+	return jobs
+}
+
+func eachPolicy(t *testing.T, test func(t *testing.T, set string)) {
+	t.Helper()
+	for _, policy := range policies {
+		t.Run(policy, func(t *testing.T) {
+			t.Parallel()
+			test(t, "policy="+policy)
+		})
+	}
+}
+
+// checkSchedule fails unless the result could really have happened.
+func checkSchedule(t *testing.T, r *sim.Result) {
+	t.Helper()
+	jobs := jobsOf(r)
+	slices.SortStableFunc(jobs, func(a, b sim.JobResult) int {
+		if a.Start != b.Start {
+			return int(a.Start - b.Start)
+		}
+		return int(a.Finish - b.Finish)
+	})
+	busyUntil := map[int]market.Time{}
+	for _, j := range jobs {
+		if !j.Ran {
+			if j.Reason == "" {
+				t.Fatalf("job %d did not run, for no reason", j.ID)
+			}
+			continue
+		}
+		cores := 0
+		for _, span := range j.Allocated {
+			for core := span.First; core <= span.Last; core++ {
+				if cores++; busyUntil[core] > j.Start {
+					t.Fatalf("job %d starts on core %d while that is busy", j.ID, core)
+				}
+				busyUntil[core] = j.Finish
+			}
+		}
+		if cores != j.Cores || j.Start < j.Submitted || j.Start > j.StartBy() || j.Price > j.Value || j.Price < j.Cost-1 {
+			t.Fatalf("impossible: %+v of %+v", j, *j.Job)
+		}
+	}
+}
+
+// skipIfShort keeps long runs on one goroutine out of the race detector's way.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too long for -short")
+	}
+}
