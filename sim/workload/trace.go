@@ -12,12 +12,16 @@ import (
 // Trace is the log of a real machine.
 type Trace struct {
 	Name string
+	// Format names the kind of file, such as "SWF".
+	Format string
 	// Records are in order of submission, and their ids are unique.
 	Records []Record
 	// Skipped counts the file's other records, by the reason why they are no job.
 	Skipped map[string]int
 	// Cores is the size of the machine, or zero if the file does not say.
 	Cores int
+	// Notes say what had to be assumed in reading it, each in a sentence.
+	Notes []string
 }
 
 // Record is one job of a trace.
@@ -27,7 +31,14 @@ type Record struct {
 	// Estimate is the time asked for, at which the job is killed.
 	Runtime, Estimate time.Duration
 	Cores             int
-	User, Partition   string
+	// Memory is in bytes, for the whole job. It and GPUs are zero where the file gives none.
+	Memory int64
+	GPUs   int
+	// Deadline is how long after Submit the job should have finished, or zero.
+	Deadline time.Duration
+	// Type is the type of resource that it needs, or empty.
+	Type            string
+	User, Partition string
 }
 
 // Window is a stretch of a trace: from From, up to but not including To.
