@@ -12,7 +12,9 @@ type Node int32
 // Network is a topology in use by one simulation. It is not safe for concurrent use.
 type Network struct {
 	numbers map[string]Node
+	names   []string
 	nodes   []node
+	traffic traffic
 }
 
 type node struct {
@@ -33,6 +35,8 @@ type channel struct {
 	// transmit is how long a message occupies the channel, and freeAt when the last one has left.
 	transmit time.Duration
 	freeAt   market.Time
+	// pipe is the channel as flows see it. It is made when the first one comes.
+	pipe *pipe
 }
 
 // New returns an idle network for messages of the given size in bytes. Bandwidths must be positive.
@@ -62,7 +66,7 @@ func (n *Network) number(name string) Node {
 	v, ok := n.numbers[name]
 	if !ok {
 		v = Node(len(n.nodes))
-		n.numbers[name], n.nodes = v, append(n.nodes, node{})
+		n.numbers[name], n.names, n.nodes = v, append(n.names, name), append(n.nodes, node{})
 	}
 	return v
 }

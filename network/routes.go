@@ -23,7 +23,8 @@ func (n *Network) nextChannel(at, to Node) *channel {
 	return n.nodes[to].towards[at]
 }
 
-// distance orders routes: by latency, then by hops, then by the time to transmit a message.
+// distance orders routes: by latency, then by hops, then by the time to transmit a megabyte,
+// so that flows take the faster of two parallel links however small the messages are.
 type distance struct {
 	latency  market.Time
 	hops     int
@@ -53,7 +54,7 @@ func (n *Network) routesTo(to Node) []*channel {
 		v := frontier.First()
 		frontier.Remove(v)
 		for _, c := range n.nodes[v.node].out {
-			d := distance{v.latency.Add(c.latency), v.hops + 1, v.transmit.Add(c.transmit)}
+			d := distance{v.latency.Add(c.latency), v.hops + 1, v.transmit.Add(market.Seconds(1e6 / c.bandwidth))}
 			if w := &visits[c.to]; n.nodes[c.to].up == nil && (!w.reached || d.compare(w.distance) < 0) {
 				frontier.Remove(w)
 				w.node, w.reached, w.distance, towards[c.to] = c.to, true, d, c.reverse

@@ -31,3 +31,18 @@ func Star(nodes []string, bandwidth float64, latency time.Duration) Topology {
 	}
 	return Topology{Links: links}
 }
+
+// Components returns the names of the nodes in each connected part, the largest part first. Names,
+// and parts of one size, keep the order in which the topology first mentions them.
+func (t Topology) Components() [][]string {
+	n := New(t, 0)
+	var parts [][]string
+	for i, v := range n.nodes {
+		if v.component > len(parts) {
+			parts = append(parts, nil)
+		}
+		parts[v.component-1] = append(parts[v.component-1], n.names[i])
+	}
+	slices.SortStableFunc(parts, func(a, b []string) int { return len(b) - len(a) })
+	return parts
+}
