@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -88,6 +89,9 @@ func (r *reader) Read(p []byte) (int, error) {
 func cause(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the gzip data ends too early; the file is incomplete, so copy or download it again")
+	}
+	if _, corrupt := errors.AsType[flate.CorruptInputError](err); corrupt || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
+		return errors.New("the gzip data is damaged, so copy or download the file again")
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
