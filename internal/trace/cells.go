@@ -80,7 +80,7 @@ func (t *table) submitTime(text string, unit float64) (float64, error) {
 		return 0, errors.New("is more than 200 years; if it is in milliseconds, name the column submit_ms")
 	}
 	if err == nil && unit == 0 {
-		t.serials.observe(seconds, text, t.builder.line)
+		t.serials.observe(seconds, text, t.line)
 	}
 	return seconds, err
 }

@@ -38,14 +38,16 @@ type column struct {
 
 // header is the line that names a table's columns.
 type header struct {
-	line      int
-	separator string
+	headerLine int
+	separator  string
 	// quoting says whether quotes enclose cells, or are just text.
 	quoting bool
 	titles  []string
 	// words are those of each title, in lower case.
 	words [][]string
 }
+
+const maxColumns = 1000
 
 // firstGap finds a separator of the user's own, as sacct --delimiter allows.
 var firstGap = regexp.MustCompile(`^[A-Za-z]+([^\w\s"]+)[A-Za-z]`)
@@ -60,7 +62,7 @@ func findHeader(lines []numberedLine) (best *header) {
 		}
 		for _, separator := range separators {
 			// A line that begins with a semicolon is otherwise a comment of an SWF file.
-			if !strings.Contains(line.text, separator) || separator != ";" && strings.HasPrefix(strings.TrimSpace(line.text), ";") {
+			if gaps := strings.Count(line.text, separator); gaps == 0 || gaps >= maxColumns || separator != ";" && strings.HasPrefix(strings.TrimSpace(line.text), ";") {
 				continue
 			}
 			h := newHeader(line, separator)
@@ -76,8 +78,8 @@ func findHeader(lines []numberedLine) (best *header) {
 }
 
 func newHeader(line numberedLine, separator string) *header {
-	h := &header{line: line.number, separator: separator}
-	h.quoting = strings.Contains(",;\t", separator) && len(separator) == 1 || separator == "|" && strings.Contains(line.text, `"`)
+	h := &header{headerLine: line.number, separator: separator}
+	h.quoting = separator == "," || separator == ";" || separator == "\t" || separator == "|" && strings.Contains(line.text, `"`)
 	titles, _ := (&splitter{header: h}).split(line.text)
 	for _, title := range titles {
 		h.titles = append(h.titles, strings.TrimSpace(title))

@@ -27,19 +27,24 @@ var sacctNames = vocabulary{
 	rolePartition: {"partition"},
 }
 
-// isSacct leaves to CSV a header that has a name of its own for something that a job needs.
+// isSacct leaves to CSV a header that says something under a name which sacct does not have, unless
+// it is plainly Slurm's and has all that a job needs.
 func isSacct(o *opening) bool {
 	h := o.header
 	if h == nil {
 		return false
 	}
 	slurm, plain := h.columns(&sacctNames), h.columns(&csvNames)
-	for _, r := range []role{roleSubmit, roleRuntime, roleEstimate, roleCores, roleMemory} {
+	plainly := slurm[roleID] != nil && (h.separator == "|" || h.find(nil, "jobidraw", "reqtres", "alloctres", "reqgres", "nnodes") != nil)
+	if plainly && slurm.missing() == nil {
+		return true
+	}
+	for r := range roles {
 		if slurm[r] == nil && plain[r] != nil {
 			return false
 		}
 	}
-	return h.separator == "|" || slices.ContainsFunc(slurm[roleID], func(c column) bool { return len(h.words[c.index]) == 1 })
+	return plainly || h.separator == "|" || slices.ContainsFunc(slurm[roleID], func(c column) bool { return len(h.words[c.index]) == 1 })
 }
 
 type sacctReader struct {
@@ -74,7 +79,7 @@ func readSacct(b *builder, o *opening, text io.Reader) error {
 		return err
 	}
 	if b.read > 0 && b.Skipped[jobStep] == b.read {
-		b.line = h.line + 1
+		b.line = h.headerLine + 1
 		return b.errorf("every id has a point in it, as a job step's has, so there are no jobs; export them with: %s", sacctCommand)
 	}
 	s.noteDoubts()

@@ -21,6 +21,7 @@ var sacctRecords = []record{
 }
 
 func TestSacct(t *testing.T) {
+	header, _, _ := strings.Cut(sacctSample, "\n")
 	for name, text := range map[string]string{
 		"parsable2":      sacctSample,
 		"parsable":       strings.ReplaceAll(sacctSample, "\n", "|\n"),
@@ -29,7 +30,7 @@ func TestSacct(t *testing.T) {
 		"long delimiter": strings.ReplaceAll(sacctSample, "|", ";|;"),
 		"quotes":         `"` + strings.TrimSuffix(strings.NewReplacer("|", `"|"`, "\n", "\"\n\"").Replace(sacctSample), `"`),
 		"prompt":         "$ sacct -P -o JobID,User,Submit\n" + sacctSample,
-		"joined exports": strings.Replace(sacctSample, "\n2|", "\n"+sacctSample[:strings.Index(sacctSample, "\n")]+"\n2|", 1),
+		"joined exports": strings.Replace(sacctSample, "\n2|", "\n"+header+"\n2|", 1),
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := load(t, text)
@@ -56,6 +57,8 @@ func TestSacctResources(t *testing.T) {
 		return record{ID: id, Runtime: minute, Estimate: 2 * minute, Cores: 4, Memory: memory, GPUs: gpus}
 	}
 	checkRecords(t, load(t, sacctResources), job("1", 400<<20, 4), job("2", 3<<30, 2), job("3", 512<<20, 0), job("4", 8<<30, 3), job("5", 0, 2))
+	retitled := "Job ID;Submit;Elapsed;Time Limit;NCPUS;N Nodes;Req Mem\n1;1700000000;01:00;02:00;4;1;1Gn\n1.0;1700000000;01:00;;4;1;1Gn\n"
+	checkRecords(t, load(t, retitled), job("1", 1<<30, 0))
 }
 
 const sacctFreeText = `JobID|JobName|User|Submit|Elapsed|NCPUS|SubmitLine

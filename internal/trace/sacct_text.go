@@ -74,7 +74,7 @@ func (s *sacctReader) absorbSurplus(cells []string) (mended []string) {
 		case mended == nil:
 			mended, first = reading, r
 		case !reflect.DeepEqual(r, first):
-			s.doubtful = append(s.doubtful, s.builder.line)
+			s.doubtful = append(s.doubtful, s.line)
 			return mended
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
@@ -58,6 +59,8 @@ type swfReader struct {
 	// numbered are the names of users and partitions that are small numbers, as nearly all are.
 	numbered  [1024]string
 	hasMemory bool
+	// title is the first line that was passed over as words above the records.
+	title int
 }
 
 func readSWF(b *builder, _ *opening, text io.Reader) error {
@@ -69,11 +72,18 @@ func readSWF(b *builder, _ *opening, text io.Reader) error {
 			return err
 		}
 	}
+	if err := l.err(); err != nil {
+		return err
+	}
 	b.Cores = cmp.Or(s.sizes["procs"], s.sizes["nodes"])
+	if b.read == 0 && b.Cores == 0 && s.title > 0 {
+		b.line = s.title
+		return b.errorf("this line is no record, and none follows; %s", knownFormats)
+	}
 	if s.hasMemory {
 		s.convertMemory()
 	}
-	return l.err()
+	return nil
 }
 
 func (s *swfReader) readLine(line []byte) error {
@@ -91,6 +101,7 @@ func (s *swfReader) readLine(line []byte) error {
 	case n < swfFields && len(bytes.Trim(line, ",; \t")) == 0, n >= swfFields && len(s.fields[swfID])+len(s.fields[swfSubmit]) == 0:
 		return nil
 	case s.read == 0 && isTitle(string(line)):
+		s.title = cmp.Or(s.title, s.line)
 		return nil
 	case n < swfFields:
 		return s.errorf("a record of the Standard Workload Format has %d fields, and this line has %d", swfFields, n)
@@ -100,7 +111,7 @@ func (s *swfReader) readLine(line []byte) error {
 
 // isTitle tells words above the first record from a damaged record, which is mostly numbers.
 func isTitle(line string) bool {
-	words := strings.FieldsFunc(line, func(c rune) bool { return c <= ' ' || isSeparator(c) })
+	words := strings.FieldsFunc(line, func(c rune) bool { return unicode.IsSpace(c) || isSeparator(c) })
 	return 2*countNumbers(words) <= len(words)
 }
 

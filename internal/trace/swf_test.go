@@ -33,7 +33,7 @@ func TestSWF(t *testing.T) {
 }
 
 func TestSWFAsPeopleSaveIt(t *testing.T) {
-	body := swfSample[strings.Index(swfSample, "7 30"):]
+	_, body, _ := strings.Cut(swfSample, "cores\n")
 	for name, text := range map[string]string{
 		"no header":      body,
 		"tabs and CRLF":  strings.NewReplacer(" ", "\t", "\n", "\r\n").Replace(body),
@@ -74,6 +74,7 @@ func TestSWFErrors(t *testing.T) {
 		"1 0 -1 10 1.5" + rest:         `1.5 is not a number of processors`,
 		"1 1700000000000 0 1 1" + rest: `times must be in seconds`,
 		"; MaxProcs: 99999999999\n":    `^log:1: 99999999999 is not a number of processors`,
+		"; settings\n[main]\n":         `^log:2: this line is no record`,
 		swfSample + "the end\n":        `^log:10: .*18 fields`,
 	})
 }

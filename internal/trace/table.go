@@ -37,7 +37,7 @@ type heldRow struct {
 }
 
 func newTable(b *builder, h *header, roles *layout) *table {
-	b.line = h.line
+	b.line = h.headerLine
 	// Where the comma is the decimal mark, spreadsheets part cells with semicolons or tabs.
 	return &table{builder: b, splitter: splitter{header: h}, roles: roles, notation: notation{pointByDefault: h.separator != ";" && h.separator != "\t"}}
 }
@@ -45,10 +45,10 @@ func newTable(b *builder, h *header, roles *layout) *table {
 func (t *table) readRows(d dialect, text io.Reader) error {
 	l := newLines(t.path, text)
 	for l.next() {
-		if l.number <= t.header.line {
+		if l.number <= t.headerLine {
 			continue
 		}
-		t.builder.line = l.number
+		t.line = l.number
 		if err := t.readRow(d, l); l.err() != nil {
 			return l.err()
 		} else if err != nil {
@@ -86,7 +86,7 @@ func (t *table) readRow(d dialect, l *lines) error {
 	case t.read+len(t.held) >= maxRecords:
 		return t.tooManyRecords()
 	}
-	t.held = append(t.held, heldRow{t.builder.line, slices.Clone(cells)})
+	t.held = append(t.held, heldRow{t.line, slices.Clone(cells)})
 	if t.decimal == before.decimal && t.order == before.order {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (t *table) readRow(d dialect, l *lines) error {
 // release adds the held rows up to the first that is still ambiguous, which at the file's end is an error.
 func (t *table) release(d dialect, atEnd bool) error {
 	for ; len(t.held) > 0; t.held = t.held[1:] {
-		t.builder.line = t.held[0].line
+		t.line = t.held[0].line
 		r, err := t.parse(d, t.held[0].cells)
 		if isAmbiguous(err) && !atEnd {
 			return nil
