@@ -221,13 +221,13 @@ func (c *Coordinator) place(r *request, candidates []*stall, others []int) {
 		c.reserveFor(head)
 		return
 	}
-	best := candidates[0]
+	best, offer := candidates[0], candidates[0].lot.Offer(r.Job)
 	for _, s := range candidates[1:] {
-		if s.lot.Ask > best.lot.Ask {
+		if s.lot.AskFor(r.Job) > offer.Ask {
 			break
 		}
-		if s.beats(best, r.Job) {
-			best = s
+		if o := s.lot.Offer(r.Job); o.Beats(offer) {
+			best, offer = s, o
 		}
 	}
 	mechanism := c.mechanism(r, len(candidates))

@@ -18,9 +18,7 @@ func (c *Coordinator) auction(first *request, s *stall) {
 		if c.Policy.Overtaking == NoOvertaking {
 			return r == r.line.head()
 		}
-		// A fresh job that is smaller than the one searched for may fit somewhere cheaper.
-		mayFitElsewhere := r.isFresh() && (!r.Job.Needs().Holds(first.Job.Needs()) || r.line != first.line)
-		return !mayFitElsewhere && c.unprotectedAheadOf(r) == nil
+		return r == first || (!r.isFresh() || r.noEasierToPlace(first)) && c.unprotectedAheadOf(r) == nil
 	})
 	for _, sale := range c.sales {
 		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, sale.Rival <= sale.Entry.Bid})
@@ -28,9 +26,14 @@ func (c *Coordinator) auction(first *request, s *stall) {
 	clear(c.sales)
 }
 
+// noEasierToPlace reports whether the best place for the other request is also the best for r.
+func (r *request) noEasierToPlace(other *request) bool {
+	return r.line == other.line && r.Job.Needs().Holds(other.Job.Needs()) && !r.Job.HasData() && !other.Job.HasData()
+}
+
 // dispatch sends a job to the stall at its ask.
 func (c *Coordinator) dispatch(r *request, s *stall) {
-	c.propose(r, s, terms{market.ByDispatch, s.lot.Ask, s.books.HighestBid(&s.lot, c.now) <= r.Bid})
+	c.propose(r, s, terms{market.ByDispatch, s.lot.AskFor(r.Job), s.books.HighestBid(&s.lot, c.now) <= r.Bid})
 }
 
 func (c *Coordinator) propose(r *request, s *stall, t terms) {

@@ -50,7 +50,7 @@ func (c *Coordinator) callForProposals(r *request, mechanism market.Mechanism, c
 	for _, s := range candidates {
 		// Calling a seller whose room is on hold for other tenders would only earn a refusal.
 		if c.Rules.SearchLimit == EverySeller || s.lot.AdmitsBeside(s.held, &t.claim, c.now) {
-			t.seats = append(t.seats, seat{stall: s, ask: s.lot.Ask})
+			t.seats = append(t.seats, seat{stall: s, ask: s.lot.AskFor(r.Job)})
 			t.hold(&t.seats[len(t.seats)-1])
 		}
 	}

@@ -21,6 +21,7 @@ type Manager struct {
 	adverts     []advertised // one for each pool
 	queue       batch.Queue
 	queued      int
+	queueDue    deadline
 	holds       []hold // oldest first
 	holdsDue    deadline
 	tasks       map[attemptKey]*task
@@ -107,7 +108,13 @@ func (m *Manager) Receive(ctx actor.Context) {
 		m.unexpected(msg)
 	}
 	if m.queued > 0 {
-		m.queue.Dispatch(m.now)
+		m.dispatch()
+	}
+}
+
+func (m *Manager) dispatch() {
+	if again := m.queue.Dispatch(m.now); !m.queueDue.pending() || again < m.queueDue.at {
+		m.schedule(&m.queueDue, again, nil) // waking is enough
 	}
 }
 

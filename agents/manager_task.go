@@ -73,7 +73,7 @@ func (t *task) nextDeadline() market.Time {
 // StartOn runs a queued job, at the ask.
 func (t *task) StartOn(pool *batch.Pool) {
 	m := t.manager
-	t.contract.Resource, t.contract.Price = pool.Resource(), pool.Lot(m.now).Ask
+	t.contract.Resource, t.contract.Price = pool.Resource(), pool.Lot(m.now).AskFor(t.contract.Job)
 	m.queued--
 	t.run(pool)
 	m.schedule(&t.due, t.nextDeadline(), t)
@@ -95,7 +95,7 @@ func (m *Manager) finish(msg *Finished) {
 	if t.stopped != 0 && outcome != market.Completed {
 		outcome = t.stopped
 	}
-	t.pool.Vacate(t.booking)
+	t.pool.Vacate(t.booking, m.now)
 	result := m.Spares.results.Get()
 	result.Address(m.Self, t.broker, protocols.FIPARequest, t.request)
 	result.Contract, result.Outcome, result.Start, result.Finish, result.Output = t.contract, outcome, t.start, m.now, msg.Output

@@ -65,6 +65,9 @@ func (s *Searcher) answer(msg *protocols.Search) {
 	found := s.Spares.findings.Get()
 	*found = protocols.Found{Header: msg.Reply(), Listings: found.Listings[:0]}
 	s.pass++
+	if claim.Job.HasData() {
+		x = s.byOffer(x, claim, msg.Later)
+	}
 	if msg.Later {
 		found.Listings = s.pick(found.Listings, x, 0, func(l *listing) bool {
 			return l.Lot.Serves(claim) && !l.Lot.Reservation.Binds(claim.Rank)
@@ -73,11 +76,34 @@ func (s *Searcher) answer(msg *protocols.Search) {
 		found.Listings = s.pick(found.Listings, x, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
 	}
 	if len(found.Listings) == 0 {
-		found.Unserved = s.whyUnserved(x, claim)
+		found.Unserved = s.whyUnserved(s.index(claim.Job.Type), claim)
 	} else if s.limit == EverySeller && !msg.Later && len(found.Listings) < len(s.sellers) {
-		found.Others = s.pick(nil, x, 0, func(*listing) bool { return true })
+		found.Others = s.pick(nil, s.index(claim.Job.Type), 0, func(*listing) bool { return true })
 	}
 	s.send(found)
+}
+
+// byOffer orders the listings that may serve a job with data. How far away they are makes the order
+// of their asks no guide.
+func (s *Searcher) byOffer(x *index, claim *market.Claim, later bool) *index {
+	type quoted struct {
+		*listing
+		offer market.Offer
+	}
+	var quotes []quoted
+	for i, l := range x.listings {
+		if later || x.free[i] >= claim.Job.Cores {
+			quotes = append(quotes, quoted{l, l.Lot.Offer(claim.Job)})
+		}
+	}
+	slices.SortFunc(quotes, func(a, b quoted) int {
+		return cmp.Or(cmp.Compare(a.offer.Ask, b.offer.Ask), cmp.Compare(a.offer.Takes, b.offer.Takes), a.Number-b.Number)
+	})
+	ordered := &index{}
+	for _, q := range quotes {
+		ordered.listings, ordered.free = append(ordered.listings, q.listing), append(ordered.free, max(q.Lot.Free.Cores, 0))
+	}
+	return ordered
 }
 
 // pick appends the cheapest listing that passes the test of each seller not yet picked in this pass.

@@ -49,5 +49,6 @@ func (s *Sale[T]) setPrice(unsold Lot, losers Books[T], pricing Pricing, now Tim
 	if s.Entry.Rank.Overdue() {
 		pricing = nil
 	}
-	s.Price = pricing.between(unsold.Ask, s.Entry.Bid, s.Entry.Bid, max(s.Rival, unsold.Ask))
+	ask := unsold.AskFor(s.Entry.Job)
+	s.Price = pricing.between(ask, s.Entry.Bid, s.Entry.Bid, max(s.Rival, ask))
 }

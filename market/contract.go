@@ -75,5 +75,5 @@ func (c *Contract) Attempt() Attempt { return Attempt{c.Job.ID, c.Number} }
 // Charge returns what the buyer pays for running from start to finish, and what that cost the owner.
 func (c *Contract) Charge(start, finish Time) (price, cost Money) {
 	used := CoreHours(c.Job.Cores, finish.Sub(start)) * c.Resource.Pace()
-	return min(c.Price.For(used), c.Job.Value), c.Resource.UnitCost().For(used)
+	return min((c.Price / c.Resource.Overhead(c.Job)).For(used), c.Job.Value), c.Resource.UnitCost().For(used)
 }

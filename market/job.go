@@ -24,6 +24,12 @@ type Job struct {
 	// Estimate is the expected run time on cores of speed 1. Zero means unknown.
 	Estimate time.Duration `json:"estimate,omitempty"`
 
+	// Input is the bytes to be moved to the resource before the job runs, and Output those to be moved back.
+	Input  int64 `json:"input,omitempty"`
+	Output int64 `json:"output,omitempty"`
+
+	// User is who the job is for.
+	User string `json:"user,omitempty"`
 	// Value is what finishing the job is worth, and the most that it is charged.
 	Value Money `json:"value"`
 	// Bid is the most that the job pays per core-hour. See [Job.TruthfulBid].
@@ -31,6 +37,9 @@ type Job struct {
 
 	// Patience is how long the job waits for a start before it gives up. Zero means for ever.
 	Patience time.Duration `json:"patience,omitempty"`
+	// Deadline is how long after its submission the job should have finished. Zero means that it has
+	// none. A late job still runs.
+	Deadline time.Duration `json:"deadline,omitempty"`
 	// Retries is how often the job runs again after it fails or its resource is lost.
 	Retries int `json:"retries,omitempty"`
 	// Payload tells the back end what to run. The agents only carry it.
@@ -66,6 +75,17 @@ func (j *Job) StartBy() Time {
 	}
 	return j.Submitted.Add(j.Patience)
 }
+
+// DueBy is the instant by which the job should have finished.
+func (j *Job) DueBy() Time {
+	if j.Deadline == 0 {
+		return Never
+	}
+	return j.Submitted.Add(j.Deadline)
+}
+
+// HasData reports whether the job has input or output to be moved.
+func (j *Job) HasData() bool { return j.Input|j.Output != 0 }
 
 // CoreHours returns the size of the given cores over d.
 func CoreHours(cores int, d time.Duration) float64 {

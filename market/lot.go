@@ -35,22 +35,25 @@ type Claim struct {
 	Rank Rank `json:"rank"`
 }
 
+// AskFor is the ask for each core-hour of the job's own work, with the time to move its data paid for.
+func (l *Lot) AskFor(job *Job) Rate { return l.Ask * l.Resource.Overhead(job) }
+
 // Serves reports whether the lot would take the claim if its resource were idle.
-func (l *Lot) Serves(c *Claim) bool { return l.Ask <= c.Bid && l.Resource.Suits(c.Job) }
+func (l *Lot) Serves(c *Claim) bool { return l.Resource.Suits(c.Job) && l.AskFor(c.Job) <= c.Bid }
 
 // Admits reports whether the claim may start on the lot now.
 func (l *Lot) Admits(c *Claim, now Time) bool {
-	return l.Resource.OfType(c.Job.Type) &&
-		l.fits(c.Job.Needs(), c.Job.Length(), c.Bid, l.Reservation.Binds(c.Rank), now)
+	need := c.Job.Needs()
+	return l.Free.Holds(need) && l.Resource.OfType(c.Job.Type) && l.AskFor(c.Job) <= c.Bid &&
+		(!l.Reservation.Binds(c.Rank) || l.Reservation.allows(need, l.Resource.Takes(c.Job), now))
 }
 
-func (l *Lot) fits(need Capacity, length time.Duration, bid Rate, bound bool, now Time) bool {
-	return l.Ask <= bid && l.Free.Holds(need) &&
-		(!bound || l.Reservation.Spare.Holds(need) || l.endsInTime(length, now))
+func (r *Reservation) allows(need Capacity, takes time.Duration, now Time) bool {
+	return r.Spare.Holds(need) || r.comesAfter(takes, now)
 }
 
-func (l *Lot) endsInTime(length time.Duration, now Time) bool {
-	return l.Reservation.Start != Never && now.Add(l.Resource.Duration(length)) <= l.Reservation.Start
+func (r *Reservation) comesAfter(takes time.Duration, now Time) bool {
+	return r.Start != Never && now.Add(takes) <= r.Start
 }
 
 // Share is the part of a lot that is set aside for some jobs.
@@ -72,7 +75,7 @@ func (s Share) Minus(t Share) Share {
 
 // ShareOf returns what the job takes of the lot if it starts now.
 func (l *Lot) ShareOf(job *Job, now Time) Share {
-	if l.Reservation.Held && l.Reservation.For.Job != job.ID && !l.endsInTime(job.Length(), now) {
+	if l.Reservation.Held && l.Reservation.For.Job != job.ID && !l.Reservation.comesAfter(l.Resource.Takes(job), now) {
 		return Share{job.Needs(), job.Needs()}
 	}
 	return Share{Now: job.Needs()}

@@ -47,5 +47,11 @@ func ByArrival(*Job, Rate) float64 { return 0 }
 // BySize serves the job that asks for the fewest core-hours first.
 func BySize(job *Job, _ Rate) float64 { return job.CoreHours() }
 
+// ByEstimate serves the shortest job first.
+func ByEstimate(job *Job, _ Rate) float64 { return float64(job.Length()) }
+
+// ByDeadline serves the job that is due soonest first, and those with no deadline last.
+func ByDeadline(job *Job, _ Rate) float64 { return float64(job.DueBy()) }
+
 // ByBid serves the highest bid first.
 func ByBid(_ *Job, bid Rate) float64 { return -float64(bid) }

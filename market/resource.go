@@ -43,6 +43,8 @@ type Resource struct {
 	Speed float64 `json:"speed,omitempty"`
 	// Cost is what an hour of one of these cores costs their owner.
 	Cost Rate `json:"cost"`
+	// Staging estimates how long a job holds its cores here just to move its data. Nil means no time.
+	Staging func(*Job) time.Duration `json:"-"`
 }
 
 // uncountedMemory stands in where a resource states no memory. It leaves room to add and subtract.
@@ -75,6 +77,22 @@ func (r *Resource) Duration(d time.Duration) time.Duration {
 	return Seconds(d.Seconds() / r.Speed)
 }
 
+// Takes returns how long the job is expected to hold its cores here.
+func (r *Resource) Takes(job *Job) time.Duration {
+	if !job.HasData() || r.Staging == nil {
+		return r.Duration(job.Length())
+	}
+	return time.Duration(Time(r.Duration(job.Length())).Add(r.Staging(job)))
+}
+
+// Overhead is the factor by which moving its data makes a job dearer here.
+func (r *Resource) Overhead(job *Job) Rate {
+	if !job.HasData() || r.Staging == nil {
+		return 1
+	}
+	return Rate(1 + CoreHours(job.Cores, r.Staging(job))*r.Pace()/job.CoreHours())
+}
+
 // OfType reports whether the resource serves jobs that ask for the given type.
 func (r *Resource) OfType(jobType string) bool { return jobType == "" || jobType == r.Type }
 
@@ -102,7 +120,7 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		return fmt.Sprintf("no suitable resource has %d GPUs", job.GPUs)
 	case noneLeft(func(l *Lot) bool { return l.Resource.Capacity().Memory >= job.Memory }):
 		return "no suitable resource has " + humanize.Bytes(uint64(job.Memory)) + " of memory"
-	case noneLeft(func(l *Lot) bool { return l.Ask <= bid }):
+	case noneLeft(func(l *Lot) bool { return l.AskFor(job) <= bid }):
 		return "the job is worth less than any suitable resource asks"
 	}
 	return ""

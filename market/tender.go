@@ -5,7 +5,7 @@ import "time"
 // Offer is a seller's answer to a tender: it can start the job now, on these terms.
 type Offer struct {
 	Ask Rate `json:"ask"`
-	// Speed is that of the resource, and Takes how long the job is expected to need on it.
+	// Speed is that of the resource, and Takes how long the job is expected to need on it, data included.
 	Speed float64       `json:"speed"`
 	Takes time.Duration `json:"takes"`
 	// Leftover is the number of cores that would stay free beside the job.
@@ -14,7 +14,7 @@ type Offer struct {
 
 // Offer returns the lot's terms for a job that it admits.
 func (l *Lot) Offer(job *Job) Offer {
-	return Offer{l.Ask, l.Resource.Pace(), l.Resource.Duration(job.Length()), l.Free.Cores - job.Cores}
+	return Offer{l.AskFor(job), l.Resource.Pace(), l.Resource.Takes(job), l.Free.Cores - job.Cores}
 }
 
 // Beats reports whether o is the better offer: the cheaper, then the sooner done, then the tighter fit.

@@ -125,7 +125,8 @@ func (s *search[T]) enter(shelf *shelf[T]) (bound bool) {
 
 func (s *search[T]) mayFitBelow(e *Entry[T], bound bool) bool {
 	s.need.Memory = e.below.memory
-	return s.lot.fits(s.need, e.below.length, e.below.bid, bound, s.now)
+	return s.lot.Ask <= e.below.bid && s.lot.Free.Holds(s.need) &&
+		(!bound || s.lot.Reservation.allows(s.need, s.lot.Resource.Duration(e.below.length), s.now))
 }
 
 func (s *search[T]) bindsAllAfter(e *Entry[T]) bool {

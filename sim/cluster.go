@@ -2,59 +2,93 @@ package sim
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
-// cluster is a site's simulated back end. It gives each job cores by number, and alone knows how
-// long the job really takes.
+// cluster is a site's simulated back end. It gives each job cores by number, moves its data, and
+// alone knows how long the job really takes.
 type cluster struct {
 	run          *run
+	site         int
 	manager      *virtual.Place
 	firstMachine int
 	resources    []*market.Resource
 	free         []coreSet
 }
 
-func newCluster(r *run, manager *virtual.Place, firstMachine, machines int) *cluster {
-	c := &cluster{run: r, manager: manager, firstMachine: firstMachine}
-	for i := range machines {
-		m := &r.instance.machines[firstMachine+i]
-		c.resources, c.free = append(c.resources, &m.Resource), append(c.free, coreSet{{0, int32(m.Cores)}})
+func newCluster(r *run, site int, manager *virtual.Place, firstMachine int) *cluster {
+	c := &cluster{run: r, site: site, manager: manager, firstMachine: firstMachine}
+	for i := range r.instance.sites[site].Resources {
+		resource := r.instance.machines[firstMachine+i].Resource
+		resource.Staging = c.staging
+		c.resources, c.free = append(c.resources, &resource), append(c.free, coreSet{{0, int32(resource.Cores)}})
 	}
 	return c
 }
 
-// execution is a job on its cores.
+func (c *cluster) staging(job *market.Job) time.Duration {
+	home, t := int(c.run.jobs[job.ID-1].Site), &c.run.transfers
+	return time.Duration(market.Time(t.idleTime(home, c.site, job.Input)).Add(t.idleTime(c.site, home, job.Output)))
+}
+
+type stage uint8
+
+const (
+	fetching stage = iota
+	computing
+	returning
+)
+
+// execution is a job on its cores, which it holds while its data moves too.
 type execution struct {
 	cluster  *cluster
+	job      *workload.Job
+	stage    stage
 	finished agents.Finished
 }
 
 func (c *cluster) Start(contract *market.Contract) {
 	r, k := c.run, slices.Index(c.resources, contract.Resource)
-	job, rec := &r.instance.jobs.Jobs[contract.Job.ID-1], &r.records[contract.Job.ID-1]
+	job, rec := &r.jobs[contract.Job.ID-1], &r.records[contract.Job.ID-1]
 	rec.machine, rec.firstSpan = int32(c.firstMachine+k), len(r.spans)
 	r.spans = c.free[k].take(r.spans, int32(job.Cores))
 	rec.spans = int32(len(r.spans) - rec.firstSpan)
 
-	e := &execution{c, agents.Finished{Attempt: contract.Attempt(), Outcome: market.Completed}}
+	e := &execution{c, job, fetching, agents.Finished{Attempt: contract.Attempt(), Outcome: market.Completed}}
 	if job.Runtime > job.Estimate {
 		e.finished.Outcome = market.Killed
 	}
-	r.world.LastAt(r.world.Now().Add(contract.Resource.Duration(job.Used())), e)
+	if r.transfers.move(int(job.Site), c.site, job.Input, e) == nil {
+		e.Happen()
+	}
 }
 
 // Stop is never called: in a simulation nobody cancels a job, and no lease runs out.
 func (c *cluster) Stop(*market.Contract) {}
 
+// Happen ends the execution's present stage.
 func (e *execution) Happen() {
-	c := e.cluster
-	rec := &c.run.records[e.finished.Attempt.Job-1]
-	for _, s := range c.run.spansOf(rec) {
-		c.free[int(rec.machine)-c.firstMachine].give(s)
+	c, r := e.cluster, e.cluster.run
+	rec := &r.records[e.job.ID-1]
+	k := int(rec.machine) - c.firstMachine
+	switch e.stage++; e.stage - 1 {
+	case fetching:
+		rec.fetched = r.world.Now()
+		r.world.LastAt(rec.fetched.Add(c.resources[k].Duration(e.job.Used())), e)
+		return
+	case computing:
+		if e.finished.Outcome == market.Completed && r.transfers.move(c.site, int(e.job.Site), e.job.Output, e) != nil {
+			return
+		}
+	case returning:
 	}
-	c.run.world.Tell(c.manager, &e.finished)
+	for _, s := range r.spansOf(rec) {
+		c.free[k].give(s)
+	}
+	r.world.Tell(c.manager, &e.finished)
 }

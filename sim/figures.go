@@ -3,6 +3,7 @@ package sim
 import (
 	"iter"
 	"reflect"
+	"strings"
 )
 
 // Figures yields the summary's numbers under their JSON names, with nil for one that does not apply.
@@ -13,7 +14,7 @@ func (s *Summary) Figures() iter.Seq2[string, *float64] {
 
 func figures(prefix string, v reflect.Value, yield func(string, *float64) bool) bool {
 	for field, value := range v.Fields() {
-		name, more := prefix+field.Tag.Get("json"), true
+		name, more := prefix+strings.TrimSuffix(field.Tag.Get("json"), ",omitempty"), true
 		switch x := value.Interface().(type) {
 		case int, int64:
 			more = yield(name, new(float64(value.Int())))
@@ -23,6 +24,8 @@ func figures(prefix string, v reflect.Value, yield func(string, *float64) bool) 
 			more = yield(name, x)
 		case JobCounts:
 			more = figures(name+"_", value, yield)
+		case *Processes:
+			more = x == nil || figures(name+"_", value.Elem(), yield)
 		}
 		if !more {
 			return false

@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
@@ -49,14 +51,23 @@ func (s *Scenario) draw(l *layout, seed uint64) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	widest := make([]int, len(l.sites))
+	for _, m := range in.machines {
+		widest[m.site] = max(widest[m.site], m.Cores)
+	}
+	widestOfAll := slices.Max(widest)
 	var plan workload.Plan
 	for i := range s.Workloads {
-		plan.Add(&s.Workloads[i], l.sitesOf(&s.Workloads[i]), in.source.Sub("workload", i))
-		if need := plan.Jobs() * bytesPerJob; need > memoryLimit() {
-			return nil, &ScenarioError{fmt.Sprintf("workloads.%d.jobs", i), fmt.Errorf(
-				"too large for memory: %s jobs need about %s, and there is %s; use fewer jobs or sites",
-				humanize.Commaf(plan.Jobs()), humanize.SIWithDigits(need, 0, "B"), humanize.SIWithDigits(memoryLimit(), 0, "B"))}
+		sites := l.sitesOf(&s.Workloads[i])
+		for k := range sites {
+			sites[k].Widest = cmp.Or(widest[sites[k].Number], widestOfAll)
 		}
+		plan.Add(&s.Workloads[i], sites, in.source.Sub("workload", i))
+	}
+	if jobs := plan.Jobs(memoryLimit() / bytesPerJob); jobs*bytesPerJob > memoryLimit() {
+		return nil, &ScenarioError{fmt.Sprintf("workloads.%d.jobs", plan.Largest()), fmt.Errorf(
+			"too large for memory: %s jobs need about %s, and there is %s; use fewer jobs or sites",
+			humanize.Commaf(jobs), humanize.SIWithDigits(jobs*bytesPerJob, 0, "B"), humanize.SIWithDigits(memoryLimit(), 0, "B"))}
 	}
 	in.jobs, err = plan.Build(grid, s.Load)
 	switch {
@@ -87,6 +98,7 @@ func (in *instance) drawMachines() (grid workload.Grid, err error) {
 			in.machines, cores = append(in.machines, m), cores+m.Cores
 			grid.Capacity += float64(m.Cores) * m.Speed
 			grid.Dearest = max(grid.Dearest, m.UnitCost())
+			grid.CountsMemory = grid.CountsMemory || m.Memory > 0
 		}
 	}
 	return grid, nil

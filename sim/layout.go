@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,12 +26,15 @@ func (s *Scenario) layout() *layout {
 	l := &layout{byName: map[string][]int{}}
 	for i := range s.Sites {
 		entry, key := &s.Sites[i], fmt.Sprintf("sites.%d", i)
-		for _, name := range entry.names() {
+		for k, name := range entry.names() {
 			l.byName[name] = append(l.byName[name], len(l.sites))
-			if entry.Count > 0 {
+			if name != entry.Name {
 				l.byName[entry.Name] = append(l.byName[entry.Name], len(l.sites))
 			}
-			node := cmp.Or(entry.Node, name)
+			node := name
+			if len(entry.Nodes) > 0 {
+				node = entry.Nodes[k%len(entry.Nodes)]
+			}
 			if s.Network != nil && s.Network.Star != nil {
 				node = name
 			}
@@ -64,13 +66,28 @@ func (l *layout) connect(n *Network) *network.Network {
 	if n == nil {
 		return nil
 	}
-	topology := n.Topology
-	if n.Star != nil {
-		nodes := make([]string, len(l.sites))
-		for i, s := range l.sites {
-			nodes[i] = s.node
-		}
-		topology = network.Star(nodes, n.Star.Bandwidth, n.Star.Latency)
+	return network.New(l.topology(n), n.MessageSize)
+}
+
+func (l *layout) topology(n *Network) network.Topology {
+	switch {
+	case n == nil:
+		return network.Topology{}
+	case n.Star == nil:
+		return n.Topology
 	}
-	return network.New(topology, n.MessageSize)
+	nodes := make([]string, len(l.sites))
+	for i, s := range l.sites {
+		nodes[i] = s.node
+	}
+	return network.Star(nodes, n.Star.Bandwidth, n.Star.Latency)
+}
+
+// nodesIn returns each site's node. Without a network, all are at the same one.
+func (l *layout) nodesIn(net *network.Network) []network.Node {
+	nodes := make([]network.Node, len(l.sites))
+	for i := 0; net != nil && i < len(nodes); i++ {
+		nodes[i], _ = net.Node(l.sites[i].node)
+	}
+	return nodes
 }

@@ -48,7 +48,7 @@ type observation struct {
 
 func observe(results []*Result) []observation {
 	observed := make([]observation, len(results))
-	jobs, same := results[0].instance.jobs.Jobs, true
+	jobs, same := results[0].jobs, true
 	for i := range jobs {
 		started := 0
 		for _, r := range results {
@@ -56,7 +56,7 @@ func observe(results []*Result) []observation {
 				started++
 			}
 		}
-		if !results[0].measured(&jobs[i]) || started == 0 {
+		if !results[0].instance.measured(i) || started == 0 {
 			continue
 		}
 		if started < len(results) {
@@ -66,8 +66,8 @@ func observe(results []*Result) []observation {
 		for p, r := range results {
 			c := &observed[p].common
 			c.jobs++
-			c.wait += r.records[i].start.Sub(jobs[i].Submitted).Seconds()
-			c.slowdown += r.records[i].boundedSlowdown(jobs[i].Submitted)
+			c.wait += r.records[i].start.Sub(r.jobs[i].Submitted).Seconds()
+			c.slowdown += r.records[i].boundedSlowdown(r.jobs[i].Submitted)
 		}
 	}
 	for p, r := range results {
@@ -99,6 +99,13 @@ var metrics = []metric{
 	{name: "max_wait", label: "Longest wait (s)", of: func(o *observation) float64 { return o.MaxWait }},
 	{name: "mean_bounded_slowdown", label: "Bounded slowdown", of: func(o *observation) float64 { return o.MeanBoundedSlowdown }},
 	{name: "common_mean_bounded_slowdown", label: "  of common jobs", common: true, of: func(o *observation) float64 { return ratio(o.common.slowdown, o.common.jobs) }},
+	{name: "processes_mean_turnaround", label: "Process time (s)", of: func(o *observation) float64 {
+		if o.Processes == nil {
+			return math.NaN()
+		}
+		return o.Processes.MeanTurnaround
+	}},
+	{name: "deadlines_met", label: "Deadlines met", share: true, of: func(o *observation) float64 { return orNaN(o.DeadlinesMet) }},
 	{name: "utilisation", label: "Utilisation", share: true, of: func(o *observation) float64 { return o.Utilisation }},
 	{name: "welfare", label: "Welfare (credits)", of: func(o *observation) float64 { return orNaN(o.Welfare) }},
 	{name: "mean_price", label: "Price per core-hour", of: func(o *observation) float64 { return o.MeanPrice }},

@@ -45,6 +45,8 @@ func TestQueuesMatchAnIndependentSimulator(t *testing.T) {
 		{kth, "KTH-SP2", "fifo", "fcfs", 1, 1e-9},
 		{kth, "KTH-SP2", "local", "easy", 0.99, 0.005},
 		{ctc, "CTC-SP2", "local", "easy", 0.99, 0.005},
+		{kth, "KTH-SP2", "local", "conservative", 0.9, 0.01},
+		{ctc, "CTC-SP2", "local", "conservative", 0.9, 0.01},
 	} {
 		t.Run(c.machine+"/"+c.policy+"/"+c.queue, func(t *testing.T) {
 			t.Parallel()

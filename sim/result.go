@@ -13,23 +13,27 @@ type Result struct {
 	Summary Summary
 
 	instance *instance
-	records  []record // one for each job
-	spans    []span
-	reasons  []string
+	// jobs are the instance's or, where it has processes, a copy with this run's submit times.
+	jobs    []workload.Job
+	records []record // one for each job
+	spans   []span
+	reasons []string
 }
 
 // record holds no pointers, so that the garbage collector need not read a million of them.
 type record struct {
 	start, finish market.Time
-	handling      market.Handling
-	price, cost   market.Money
-	firstSpan     int
-	spans         int32
-	machine       int32
-	reason        int32
-	outcome       market.Outcome
-	mechanism     market.Mechanism
-	bestOffer     bool
+	// fetched is when the job's input had arrived.
+	fetched     market.Time
+	handling    market.Handling
+	price, cost market.Money
+	firstSpan   int
+	spans       int32
+	machine     int32
+	reason      int32
+	outcome     market.Outcome
+	mechanism   market.Mechanism
+	bestOffer   bool
 }
 
 func (rec *record) ran() bool { return rec.mechanism != 0 }
@@ -58,7 +62,9 @@ type JobResult struct {
 	Site          string
 	Mechanism     market.Mechanism
 	Start, Finish market.Time
-	Price, Cost   market.Money
+	// Fetching and Returning are the parts of that time spent moving its input and its output.
+	Fetching, Returning time.Duration
+	Price, Cost         market.Money
 	// Allocated lists its cores, which are numbered across the whole grid.
 	Allocated []CoreRange
 }
@@ -71,9 +77,9 @@ func (r *Result) Jobs() iter.Seq[*JobResult] {
 	return func(yield func(*JobResult) bool) {
 		var j JobResult
 		for _, stream := range r.instance.jobs.Streams {
-			j.Workload, j.Origin, j.TraceID = stream.Name, r.instance.sites[stream.Site].name, ""
-			for i := range stream.Jobs {
-				if j.Job = &stream.Jobs[i]; stream.Records != nil {
+			j.Workload, j.Origin, j.TraceID = stream.Name, stream.Site.Name, ""
+			for i := range stream.Count {
+				if j.Job = &r.jobs[stream.First+i]; stream.Records != nil {
 					j.TraceID = stream.Records[i].ID
 				}
 				if r.fill(&j); !yield(&j) {
@@ -88,10 +94,11 @@ func (r *Result) fill(j *JobResult) {
 	rec := &r.records[j.ID-1]
 	j.Outcome, j.Reason, j.Ran, j.Mechanism = rec.outcome, r.reasons[rec.reason], rec.ran(), rec.mechanism
 	j.Start, j.Finish, j.Price, j.Cost = rec.start, rec.finish, rec.price, rec.cost
-	j.Site, j.Allocated = "", j.Allocated[:0]
+	j.Site, j.Allocated, j.Fetching, j.Returning = "", j.Allocated[:0], 0, 0
 	if rec.ran() {
 		m := &r.instance.machines[rec.machine]
 		j.Site = r.instance.sites[m.site].name
+		j.Fetching, j.Returning = rec.fetched.Sub(rec.start), rec.finish.Sub(rec.fetched)-m.Duration(j.Used())
 		for _, s := range r.spansOf(rec) {
 			j.Allocated = append(j.Allocated, CoreRange{m.firstCore + int(s.from), m.firstCore + int(s.to) - 1})
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -13,9 +14,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
-	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/protocols"
-	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 // Watch lets a caller follow a run. Its zero value follows nothing.
@@ -41,10 +40,12 @@ func Run(ctx context.Context, s *Scenario, watch Watch) (*Result, error) {
 // run is one policy at work on an instance. It is the client of all the brokers.
 type run struct {
 	*Result
-	ctx   context.Context
-	watch Watch
-	world *virtual.World
-	ended int
+	ctx       context.Context
+	watch     Watch
+	world     *virtual.World
+	transfers transfers
+	brokers   []*virtual.Place // by site
+	ended     int
 	// reasonNumbers finds a reason's place in the result's list.
 	reasonNumbers map[string]int32
 }
@@ -52,15 +53,19 @@ type run struct {
 func (in *instance) run(ctx context.Context, system *actor.ActorSystem, policy string, watch Watch) (*Result, error) {
 	net := in.connect(in.Network)
 	r := &run{
-		Result: &Result{instance: in, records: make([]record, len(in.jobs.Jobs)), reasons: []string{""}},
+		Result: &Result{instance: in, jobs: in.jobs.Jobs, records: make([]record, len(in.jobs.Jobs)), reasons: []string{""}},
 		ctx:    ctx, watch: watch, reasonNumbers: map[string]int32{"": 0},
 		world: virtual.NewWorld(system, net, rand.NewChaCha8(in.source.Sub("ids"))),
 	}
 	defer r.world.Close()
+	if in.jobs.HasProcesses {
+		r.jobs = slices.Clone(r.jobs)
+	}
+	r.transfers = transfers{world: r.world, network: net, nodes: in.nodesIn(net), wake: market.Never}
 	if watch.Message != nil {
 		r.world.Observe = r.observe
 	}
-	brokers := r.spawn(agents.Policies[policy], net)
+	r.spawn(agents.Policies[policy])
 	r.world.Boot()
 	var warm warmup
 	if in.Warmup > 0 {
@@ -68,7 +73,7 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, policy s
 		r.world.FirstAt(market.Time(in.Warmup), &warm)
 	}
 	for _, stream := range in.jobs.Streams {
-		(&arrivals{r.world, brokers[stream.Site], stream.Jobs}).await()
+		(&arrivals{r, r.jobs[stream.First:][:stream.Count]}).await()
 	}
 	switch err := r.world.Run(); {
 	case errors.Is(err, virtual.ErrEndOfTime):
@@ -82,63 +87,39 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, policy s
 	return r.Result, r.summarise(policy, r.world.Messages-warm.messages)
 }
 
-// spawn starts the agents, and returns each site's broker.
-func (r *run) spawn(policy agents.Policy, net *network.Network) []*virtual.Place {
+func (r *run) spawn(policy agents.Policy) {
 	in, timing := r.instance, agents.Timing{Timeout: agents.DefaultTimeout}
-	place := func(role string, s *site) *virtual.Place {
-		var node network.Node
-		if net != nil {
-			node, _ = net.Node(s.node)
-		}
-		return r.world.NewPlace(role+"@"+s.name, node)
+	place := func(role string, site int) *virtual.Place {
+		return r.world.NewPlace(role+"@"+in.sites[site].name, r.transfers.nodes[site])
 	}
 	var contacts agents.Contacts
 	if policy.Negotiation != nil {
-		coordinator, searcher := place("coordinator", &in.sites[0]), place("searcher", &in.sites[0])
+		coordinator, searcher := place("coordinator", 0), place("searcher", 0)
 		coordinator.Processing, coordinator.Colleague, contacts.Coordinator = in.Processing, searcher, &coordinator.Agent
 		searcher.Spawn(agents.NewSearcher(searcher.Identity(timing), in.Rules.SearchLimit))
 		coordinator.Spawn(agents.NewCoordinator(coordinator.Identity(timing),
 			agents.Charter{Policy: policy, Rules: in.Rules, Searcher: &searcher.Agent, FixedGrid: true}))
 	}
-	brokers, firstMachine := make([]*virtual.Place, len(in.sites)), 0
+	firstMachine := 0
 	for i := range in.sites {
 		s := &in.sites[i]
-		manager := place("manager", s)
-		backend := newCluster(r, manager, firstMachine, len(s.Resources))
+		manager := place("manager", i)
+		backend := newCluster(r, i, manager, firstMachine)
 		firstMachine += len(s.Resources)
 		manager.Spawn(agents.NewManager(manager.Identity(timing), agents.Site{
 			Resources: backend.resources, Backend: backend, Coordinator: contacts.Coordinator,
 			Queue: batch.Disciplines[cmp.Or(s.Queue, defaultQueue)],
 		}))
-		brokers[i], contacts.Home = place("broker", s), &manager.Agent
-		brokers[i].Spawn(agents.NewBroker(brokers[i].Identity(timing), policy.Route, contacts, r))
+		broker := place("broker", i)
+		r.brokers, contacts.Home = append(r.brokers, broker), &manager.Agent
+		broker.Spawn(agents.NewBroker(broker.Identity(timing), policy.Route, contacts, r))
 	}
-	return brokers
 }
 
 func (r *run) observe(m protocols.Message) {
 	if err := r.watch.Message(r.world.Now(), m); err != nil {
 		r.world.Stop(err)
 	}
-}
-
-// arrivals submits a stream's jobs when their time comes.
-type arrivals struct {
-	world  *virtual.World
-	broker *virtual.Place
-	jobs   []workload.Job
-}
-
-func (a *arrivals) await() {
-	if len(a.jobs) > 0 {
-		a.world.FirstAt(a.jobs[0].Submitted, a)
-	}
-}
-
-func (a *arrivals) Happen() {
-	a.world.Tell(a.broker, &a.jobs[0].Job)
-	a.jobs = a.jobs[1:]
-	a.await()
 }
 
 // warmup notes how many messages are to be left out of the figures.
@@ -156,6 +137,12 @@ func (r *run) Placed(*market.Job, *protocols.Agent) {}
 const progressStep = 1024
 
 func (r *run) Ended(receipt agents.Receipt) {
+	if r.record(&receipt); r.instance.jobs.HasProcesses {
+		r.continueProcess(receipt.Job.ID, receipt.Outcome)
+	}
+}
+
+func (r *run) record(receipt *agents.Receipt) {
 	rec := &r.records[receipt.Job.ID-1]
 	rec.outcome, rec.handling = receipt.Outcome, receipt.Handling
 	if c := receipt.Contract; c != nil {

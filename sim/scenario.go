@@ -57,8 +57,9 @@ type Site struct {
 	Count int
 	// Queue names one of batch.Disciplines. It defaults to "easy".
 	Queue string
-	// Node is where the site sits in the topology. It defaults to the site's name.
-	Node      string
+	// Nodes is where the site sits in the topology, by default at the node of its own name. Several
+	// make a site on each, named NAME-NODE or, with no Name, NODE. With a Count the sites take them in turn.
+	Nodes     []string
 	Resources []Resource
 }
 
@@ -72,6 +73,13 @@ type Resource struct {
 
 // names returns the names of the sites that s stands for.
 func (s *Site) names() []string {
+	if s.Count == 0 && len(s.Nodes) > 1 || s.Name == "" {
+		names := slices.Clone(s.Nodes)
+		for i := 0; s.Name != "" && i < len(names); i++ {
+			names[i] = s.Name + "-" + names[i]
+		}
+		return names
+	}
 	if s.Count == 0 {
 		return []string{s.Name}
 	}

@@ -32,6 +32,11 @@ type Summary struct {
 	Utilisation float64 `json:"utilisation"`
 	Makespan    float64 `json:"makespan"`
 
+	// DeadlinesMet is the share of the jobs with a deadline that completed by it, or nil if there are none.
+	DeadlinesMet *float64 `json:"deadlines_met"`
+	// Processes is nil unless the scenario has some.
+	Processes *Processes `json:"processes,omitempty"`
+
 	// Welfare is the value of the completed jobs less the cost of all the cores used. No schedule
 	// can reach more than WelfareBound. Both are nil unless every workload states its values.
 	Welfare      *float64 `json:"welfare"`
@@ -47,6 +52,14 @@ type Summary struct {
 	Wt      float64 `json:"wt"`
 	Et      float64 `json:"et"`
 	TGlobal float64 `json:"t_global"`
+}
+
+// Processes sums up the sequences of tasks. Each task also counts as a job.
+type Processes struct {
+	Submitted int `json:"submitted"`
+	Completed int `json:"completed"`
+	// MeanTurnaround is from the submission of a completed process to the end of its last task.
+	MeanTurnaround float64 `json:"mean_turnaround"`
 }
 
 // JobCounts counts jobs by how they ended. The last five add up to the first.
@@ -81,20 +94,21 @@ func (c *JobCounts) count(o market.Outcome) {
 // tally adds up, job by job, what a Summary is worked out from.
 type tally struct {
 	Summary
-	firstSubmit, lastFinish, lastAnswer market.Time
-	started, awards, bestOffers         int
-	value, cost, price                  market.Money
-	coreHours                           float64
+	firstSubmit, lastFinish, lastAnswer            market.Time
+	started, awards, bestOffers, deadlines, onTime int
+	value, cost, price                             market.Money
+	coreHours                                      float64
 }
 
-func (r *Result) measured(j *workload.Job) bool { return j.Submitted >= market.Time(r.instance.Warmup) }
+// measured goes by the arrival of a job's process, which is the same under every policy.
+func (in *instance) measured(i int) bool { return in.jobs.Jobs[i].Submitted >= market.Time(in.Warmup) }
 
 func (r *Result) summarise(policy string, messages int64) error {
 	in := r.instance
 	t := tally{firstSubmit: market.Never, Summary: Summary{Scenario: in.Name, Policy: policy, Seed: in.seed, Messages: messages}}
-	for i := range in.jobs.Jobs {
-		if j := &in.jobs.Jobs[i]; r.measured(j) {
-			t.add(j, &r.records[i])
+	for i := range r.jobs {
+		if in.measured(i) {
+			t.add(&r.jobs[i], &r.records[i])
 		}
 	}
 	if slices.Contains([]market.Money{t.cost, t.price}, market.MaxMoney) || in.Valued() && t.value == market.MaxMoney {
@@ -109,6 +123,12 @@ func (r *Result) summarise(policy string, messages int64) error {
 	if t.awards > 0 {
 		s.BestOfferShare = new(ratio(float64(t.bestOffers), t.awards))
 	}
+	if t.deadlines > 0 {
+		s.DeadlinesMet = new(ratio(float64(t.onTime), t.deadlines))
+	}
+	if in.jobs.HasProcesses {
+		s.Processes = r.processes()
+	}
 	if in.Valued() {
 		s.Welfare, s.WelfareBound = new((t.value - t.cost).Credits()), new(r.welfareBound())
 	}
@@ -121,6 +141,11 @@ func (t *tally) add(j *workload.Job, rec *record) {
 	t.firstSubmit, t.lastAnswer = min(t.firstSubmit, j.Submitted), max(t.lastAnswer, rec.handling.Answered)
 	t.Wt += rec.handling.TakenUp.Sub(j.Submitted).Seconds()
 	t.Et += rec.handling.Answered.Sub(rec.handling.TakenUp).Seconds()
+	if j.Deadline > 0 {
+		if t.deadlines++; rec.outcome == market.Completed && rec.finish <= j.DueBy() {
+			t.onTime++
+		}
+	}
 	if !rec.ran() {
 		t.UnservedCoreHours += market.CoreHours(j.Cores, j.Used())
 		return
@@ -157,6 +182,22 @@ func ratio[N int | float64](sum float64, of N) float64 {
 	return sum / float64(of)
 }
 
+func (r *Result) processes() *Processes {
+	var p Processes
+	for i := range r.jobs {
+		isLast := r.jobs[i].Step > 0 && (i+1 == len(r.jobs) || r.jobs[i+1].Step <= 1)
+		if !isLast || !r.instance.measured(i) {
+			continue
+		}
+		if p.Submitted++; r.records[i].outcome == market.Completed {
+			p.Completed++
+			p.MeanTurnaround += r.records[i].finish.Sub(r.instance.jobs.Jobs[i].Submitted).Seconds()
+		}
+	}
+	p.MeanTurnaround = ratio(p.MeanTurnaround, p.Completed)
+	return &p
+}
+
 // utilisation counts the jobs of the warm-up too, for as long as they occupy cores in the period.
 func (r *Result) utilisation(from, to market.Time) float64 {
 	if to <= from {
@@ -180,7 +221,7 @@ func (r *Result) welfareBound() float64 {
 	var bound market.Money
 	for i := range r.instance.jobs.Jobs {
 		j := &r.instance.jobs.Jobs[i]
-		if !r.measured(j) || j.Runtime > j.Estimate {
+		if !r.instance.measured(i) || j.Runtime > j.Estimate {
 			continue
 		}
 		for k := range cheapestFirst {

@@ -111,11 +111,12 @@ func (v *validator) sites(sites []Site) {
 	total, resources := 0, 0
 	for i, site := range sites {
 		key := fmt.Sprintf("sites.%d", i)
-		v.require(site.Name != "", key, "a site needs a name")
+		v.require(site.Name != "" || len(site.Nodes) > 0 && site.Count == 0, key, "a site needs a name")
 		v.require(site.Count >= 0, key+".count", "must be at least 1")
-		total += min(max(site.Count, 1), MaxSites+1)
+		count := min(cmp.Or(max(site.Count, 0), len(site.Nodes), 1), MaxSites+1)
+		total += count
 		v.require(total <= MaxSites, key+".count", "a scenario can have at most %d sites", MaxSites)
-		resources += min(max(site.Count, 1), MaxSites) * len(site.Resources)
+		resources += count * len(site.Resources)
 		v.require(resources <= MaxResources, key+".resources", "a scenario can have at most %d resources", MaxResources)
 		if _, ok := batch.Disciplines[cmp.Or(site.Queue, defaultQueue)]; !ok {
 			v.require(false, key+".queue", "unknown queue %q; %s", site.Queue, suggest.Hint(site.Queue, slices.Sorted(maps.Keys(batch.Disciplines))))
@@ -173,47 +174,5 @@ func (v *validator) network(n *Network, l *layout) {
 		}
 		v.require(net.Connected(first, node), site.key+".node",
 			"the network cannot reach site %q: no route joins node %q to node %q", site.name, site.node, l.sites[0].node)
-	}
-}
-
-func (v *validator) workload(key string, w *workload.Workload, l *layout) {
-	for _, name := range w.At {
-		if l.byName[name] == nil {
-			v.require(false, key+".at", "unknown site %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(l.byName))))
-		}
-	}
-	horizon := workload.Horizon.Seconds()
-	v.require(w.Value == nil || w.Budget == nil, key+".budget", "give either value or budget, not both")
-	v.between(key+".value", w.Value, 0, 1e12)
-	v.between(key+".budget", w.Budget, 0, 1e12)
-	v.between(key+".patience", w.Patience, 0, horizon)
-	if w.Trace != nil {
-		v.trace(key, w, len(l.sitesOf(w)))
-		return
-	}
-	v.require(w.Jobs != nil, key, "a workload needs either a trace or a number of jobs")
-	v.require(w.Gap != nil, key, "generated jobs need a gap, such as exponential(10s)")
-	v.require(w.Runtime != nil, key, "generated jobs need a runtime, such as uniform(1m, 1h)")
-	v.require(w.Split == "", key+".split", "only a trace can be split; each site generates jobs of its own")
-	v.require(w.Window == nil, key+".window", "only a trace can be cut to a window")
-	v.whole(key+".jobs", w.Jobs, 0, math.Inf(1))
-	v.between(key+".gap", w.Gap, 0, horizon)
-	v.between(key+".runtime", w.Runtime, 0, horizon)
-	v.between(key+".estimate", w.Estimate, 0, horizon)
-	v.whole(key+".cores", w.Cores, 1, MaxCores)
-}
-
-func (v *validator) trace(key string, w *workload.Workload, sites int) {
-	for i, q := range []workload.Quantity{w.Jobs, w.Gap, w.Runtime, w.Estimate, w.Cores} {
-		v.require(q == nil, key+"."+[]string{"jobs", "gap", "runtime", "estimate", "cores"}[i], "a trace brings its own; leave this out")
-	}
-	v.require(w.Split != "" || sites <= 1, key, "a trace at %d sites needs a split: user, partition, random or copy; or name one site in at", sites)
-	v.require(w.Split == "" || slices.Contains(workload.Splits, w.Split), key+".split", "unknown split %q; choose from user, partition, random, copy", w.Split)
-	v.require(w.Window == nil || w.Window.From >= 0 && w.Window.From < w.Window.To, key+".window", "must start at 0s or later, and before its end")
-	if sites > 1 && len(w.Trace.Records) > 0 {
-		v.require(w.Split != workload.SplitByUser || slices.ContainsFunc(w.Trace.Records, func(r workload.Record) bool { return r.User != "" }),
-			key+".split", "the trace names no users")
-		v.require(w.Split != workload.SplitByPartition || slices.ContainsFunc(w.Trace.Records, func(r workload.Record) bool { return r.Partition != "" }),
-			key+".split", "the trace names no partitions")
 	}
 }

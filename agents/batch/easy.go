@@ -29,7 +29,7 @@ func (q *easy) release(w *Waiting) {
 	}
 }
 
-func (q *easy) Dispatch(now market.Time) {
+func (q *easy) Dispatch(now market.Time) market.Time {
 	for next := q.firstThatFits(now); next != nil && !q.aboutToFree(now); next = q.firstThatFits(now) {
 		if q.reserveAheadOf(next, now) {
 			continue
@@ -38,6 +38,7 @@ func (q *easy) Dispatch(now market.Time) {
 		q.Remove(next)
 		next.Owner.StartOn(pool)
 	}
+	return market.Never
 }
 
 func (q *easy) firstThatFits(now market.Time) (first *Waiting) {

@@ -7,7 +7,7 @@ func FCFS(pools Pools) Queue { return &fcfs{newLines(pools, market.ByArrival)} }
 
 type fcfs struct{ lines }
 
-func (q *fcfs) Dispatch(now market.Time) {
+func (q *fcfs) Dispatch(now market.Time) market.Time {
 	for {
 		var next *Waiting
 		var where *Pool
@@ -19,7 +19,7 @@ func (q *fcfs) Dispatch(now market.Time) {
 			}
 		}
 		if next == nil {
-			return
+			return market.Never
 		}
 		q.Remove(next)
 		next.Owner.StartOn(where)

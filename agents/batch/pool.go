@@ -19,6 +19,8 @@ type Pool struct {
 	// reserved is what the reservation needs; stale says that its start must be worked out again.
 	reserved market.Capacity
 	stale    bool
+	// timeline is kept only for a queue that plans ahead.
+	timeline *timeline
 }
 
 // Booking is the capacity that one running job occupies, and when it is expected back.
@@ -69,16 +71,24 @@ func (p *Pool) Admits(c *market.Claim, now market.Time) bool {
 func (p *Pool) Occupy(job *market.Job, now market.Time) Booking {
 	p.Release(job.ID)
 	p.booked++
-	b := Booking{now.Add(p.lot.Resource.Duration(job.Length())), p.booked, job.Needs()}
+	b := Booking{now.Add(p.lot.Resource.Takes(job)), p.booked, job.Needs()}
 	p.bookings.Set(b)
 	p.lot.Free, p.stale = p.lot.Free.Minus(b.need), true
+	if p.timeline != nil {
+		p.timeline.forget(now)
+		p.timeline.take(now, b.end, b.need)
+	}
 	return b
 }
 
 // Vacate gives back a booking's capacity.
-func (p *Pool) Vacate(b Booking) {
+func (p *Pool) Vacate(b Booking, now market.Time) {
 	p.bookings.Delete(b)
 	p.lot.Free, p.stale = p.lot.Free.Plus(b.need), true
+	if p.timeline != nil {
+		p.timeline.give(now, b.end, b.need)
+		p.timeline.gained = true
+	}
 }
 
 // Forecast returns when the pool can hold need if jobs end as estimated, and what is spare then.

@@ -21,8 +21,9 @@ type Queue interface {
 	Add(*Waiting)
 	// Remove takes out a job that has not started.
 	Remove(*Waiting)
-	// Dispatch starts every job whose turn has come. It is called after each single event.
-	Dispatch(now market.Time)
+	// Dispatch starts every job whose turn has come. It is called after each single event, and at
+	// the time that it returns.
+	Dispatch(now market.Time) (again market.Time)
 }
 
 // Discipline makes a queue for a site.
@@ -30,8 +31,11 @@ type Discipline func(Pools) Queue
 
 // Disciplines are the queues that a site can run, by name.
 var Disciplines = map[string]Discipline{
-	"fcfs": FCFS,
-	"easy": EASY(market.ByArrival),
+	"fcfs":         FCFS,
+	"easy":         EASY(market.ByArrival),
+	"sjf":          EASY(market.ByEstimate),
+	"edf":          EASY(market.ByDeadline),
+	"conservative": Conservative,
 }
 
 // lines keeps waiting jobs in a book per type, so that one type's backlog does not block another.

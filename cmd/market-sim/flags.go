@@ -67,15 +67,19 @@ func (s *scenarioFlags) load(c *cobra.Command, name string) (*scenario.File, err
 	if err != nil {
 		return nil, err
 	}
-	for i := range file.Workloads {
-		if w := &file.Workloads[i]; w.Trace != nil {
-			note(c, report.TraceUse(w))
-		}
-	}
-	for _, n := range file.Notes {
+	for _, n := range append(traceUses(file), file.Notes...) {
 		note(c, n)
 	}
 	return file, nil
+}
+
+func traceUses(file *scenario.File) (lines []string) {
+	for i := range file.Workloads {
+		if w := &file.Workloads[i]; w.Trace != nil {
+			lines = append(lines, report.TraceUse(w))
+		}
+	}
+	return lines
 }
 
 func note(c *cobra.Command, text string) { c.PrintErrln(report.Printable(text)) }

@@ -39,7 +39,7 @@ func execute() (status int) {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
-	root.AddCommand(runCommand(), compareCommand())
+	root.AddCommand(runCommand(), compareCommand(), inspectCommand())
 	command, err := root.ExecuteContextC(ctx)
 	_, badInput := errors.AsType[*input.Error](err)
 	switch {

@@ -55,7 +55,8 @@ func (r *row) job(j *sim.JobResult) {
 	} else {
 		r.plain(",,,,,,")
 	}
-	r.plain("-1,")
+	r.plain("-1")
+	r.metadata(j)
 	r.text(j.Origin)
 	r.text(j.Site)
 	r.plain(j.Mechanism.String())
@@ -103,12 +104,35 @@ func (r *row) execution(j *sim.JobResult) {
 	r.plain("")
 }
 
+// metadata holds what only some jobs have, as words of the form key=value.
+func (r *row) metadata(j *sim.JobResult) {
+	start := len(*r)
+	add := func(key string, millionths int64) {
+		*r = append(*r, key...)
+		r.millionths(millionths)
+		(*r)[len(*r)-1] = ' '
+	}
+	if j.Step > 0 {
+		add("process=", (int64(j.ID)-int64(j.Step)+1)*1e6)
+		add("task=", int64(j.Step)*1e6)
+	}
+	if j.Deadline > 0 {
+		add("deadline=", microseconds(time.Duration(j.DueBy())))
+	}
+	if j.Ran && j.HasData() {
+		add("input_time=", microseconds(j.Fetching))
+		add("output_time=", microseconds(j.Returning))
+	}
+	*r = (*r)[:max(start, len(*r)-1)]
+	r.plain("")
+}
+
 func (r *row) plain(s string)  { *r = append(append(*r, s...), ',') }
 func (r *row) integer(n int64) { *r = append(strconv.AppendInt(*r, n, 10), ',') }
 
-func (r *row) seconds(d time.Duration) {
-	r.millionths(int64(d.Round(time.Microsecond) / time.Microsecond))
-}
+func (r *row) seconds(d time.Duration) { r.millionths(microseconds(d)) }
+
+func microseconds(d time.Duration) int64 { return int64((uint64(d) + 500) / 1000) }
 
 // millionths writes n/1e6 exactly, without trailing zeros. n must not be negative.
 func (r *row) millionths(n int64) {

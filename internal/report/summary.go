@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -33,6 +32,12 @@ func Summary(w io.Writer, s *sim.Summary) error {
 		{"Bounded slowdown", "mean " + figure(s.MeanBoundedSlowdown)},
 		{"Utilisation", fmt.Sprintf("%s over %s s", percent(s.Utilisation), figure(s.Makespan))},
 	})
+	if s.DeadlinesMet != nil {
+		t.AppendRow(table.Row{"Deadlines met", percent(*s.DeadlinesMet)})
+	}
+	if p := s.Processes; p != nil {
+		t.AppendRow(table.Row{"Processes", fmt.Sprintf("%s submitted: %s completed, in a mean of %s s", n(p.Submitted), n(p.Completed), figure(p.MeanTurnaround))})
+	}
 	if s.Welfare != nil {
 		t.AppendRow(table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s", figure(*s.Welfare), figure(*s.WelfareBound))})
 	} else {
@@ -58,15 +63,13 @@ func TraceUse(w *workload.Workload) string {
 	if outside := len(w.Trace.Records) - len(used); outside > 0 {
 		skipped["outside the window"] = outside
 	}
-	total := 0
-	var reasons []string
-	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
-		total += skipped[reason]
-		reasons = append(reasons, fmt.Sprintf("%s %s", humanize.Comma(int64(skipped[reason])), reason))
-	}
+	total, reasons := skips(skipped)
 	line := fmt.Sprintf("%s: %s, %s", w.Trace.Name, count(len(used)+total, "record"), count(len(used), "job"))
 	if total > 0 {
-		line += fmt.Sprintf(", %s skipped (%s)", humanize.Comma(int64(total)), strings.Join(reasons, ", "))
+		line += fmt.Sprintf(", %s skipped (%s)", humanize.Comma(int64(total)), reasons)
+	}
+	if w.ResampleWeeks {
+		line += fmt.Sprintf("; each run draws from its %d whole weeks", w.WholeWeeks())
 	}
 	return line
 }

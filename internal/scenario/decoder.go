@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -44,6 +45,14 @@ func (v value) check(err error) {
 	if err != nil {
 		v.failf("%w", err)
 	}
+}
+
+// checkFile is check for the error from reading the file that v names. A line in that file says more than v's own.
+func (v value) checkFile(err error) {
+	if fault, ok := errors.AsType[*input.Error](err); ok && fault.Line > 0 && *v.err == nil {
+		*v.err = err
+	}
+	v.check(err)
 }
 
 func (v value) at(n *node, key string) value {

@@ -3,13 +3,13 @@ package scenario
 // The keys of a scenario file.
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/market"
-	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/sim"
-	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 func (f *File) decode(v value) {
@@ -21,7 +21,7 @@ func (f *File) decode(v value) {
 		"policy":  func(v value) { s.Policy = v.keyword() },
 		"warmup":  func(v value) { s.Warmup = v.duration() },
 		"load":    func(v value) { s.Load = v.positive(number) },
-		"network": func(v value) { s.Network = decodeNetwork(v) },
+		"network": func(v value) { s.Network = f.decodeNetwork(v) },
 		"market":  func(v value) { decodeMarket(v, &s.Rules) },
 		"search": func(v value) {
 			v.decode(fields{"limit": func(v value) { s.Rules.SearchLimit = decodeLimit(v) }})
@@ -39,6 +39,11 @@ func (f *File) decode(v value) {
 		"sites":     func(v value) { s.Sites = each(v, decodeSite) },
 		"workloads": func(v value) { s.Workloads = each(v, f.decodeWorkload) },
 	})
+	for i := range s.Sites {
+		if slices.Equal(s.Sites[i].Nodes, []string{"each"}) && *v.err == nil {
+			s.Sites[i].Nodes = f.everyNode(v.at(v.nearest(fmt.Sprintf("sites.%d.node", i)), fmt.Sprintf("sites.%d.node", i)))
+		}
+	}
 }
 
 func decodeSeed(v value) uint64 {
@@ -73,40 +78,12 @@ func decodeMarket(v value, rules *agents.Rules) {
 	})
 }
 
-func decodeNetwork(v value) *sim.Network {
-	n := &sim.Network{MessageSize: sim.DefaultMessageSize}
-	v.decode(fields{
-		"star":         func(v value) { n.Star = new(decodeLink(v, false)) },
-		"links":        func(v value) { n.Topology.Links = each(v, func(v value) network.Link { return decodeLink(v, true) }) },
-		"message_size": func(v value) { n.MessageSize = v.in(bytesOf) },
-	})
-	if (n.Star == nil) == (n.Topology.Links == nil) {
-		v.failf("give either star or links")
-	}
-	return n
-}
-
-func decodeLink(v value, hasEnds bool) (l network.Link) {
-	known := fields{
-		"bandwidth": func(v value) { l.Bandwidth = v.in(bytesPerSecond) },
-		"latency":   func(v value) { l.Latency = v.duration() },
-	}
-	required := []string{"bandwidth", "latency"}
-	if hasEnds {
-		known["from"], known["to"] = func(v value) { l.From = v.string() }, func(v value) { l.To = v.string() }
-		required = append(required, "from", "to")
-	}
-	v.decode(known)
-	v.require(required...)
-	return l
-}
-
 func decodeSite(v value) (s sim.Site) {
 	v.decode(fields{
 		"name":      func(v value) { s.Name = v.string() },
 		"count":     func(v value) { s.Count = v.count() },
 		"queue":     func(v value) { s.Queue = v.keyword() },
-		"node":      func(v value) { s.Node = v.string() },
+		"node":      func(v value) { s.Nodes = each(v, value.string) },
 		"resources": func(v value) { s.Resources = each(v, decodeResource) },
 	})
 	return s
@@ -122,37 +99,4 @@ func decodeResource(v value) (r sim.Resource) {
 		"cost":   func(v value) { r.Cost = v.quantity(number) },
 	})
 	return r
-}
-
-func (f *File) decodeWorkload(v value) (w workload.Workload) {
-	v.decode(fields{
-		"name":     func(v value) { w.Name = v.string() },
-		"at":       func(v value) { w.At = each(v, value.string) },
-		"trace":    func(v value) { w.Trace = f.readTrace(v) },
-		"split":    func(v value) { w.Split = workload.Split(v.keyword()) },
-		"window":   func(v value) { w.Window = decodeWindow(v) },
-		"jobs":     func(v value) { w.Jobs = v.quantity(number) },
-		"gap":      func(v value) { w.Gap = v.quantity(seconds) },
-		"runtime":  func(v value) { w.Runtime = v.quantity(seconds) },
-		"estimate": func(v value) { w.Estimate = v.quantity(seconds) },
-		"cores":    func(v value) { w.Cores = v.quantity(number) },
-		"type":     func(v value) { w.Types = v.labels() },
-		"value":    func(v value) { w.Value = v.quantity(number) },
-		"budget":   func(v value) { w.Budget = v.quantity(number) },
-		"patience": func(v value) {
-			if v.keyword() != "never" {
-				w.Patience = v.quantity(seconds)
-			}
-		},
-	})
-	return w
-}
-
-func decodeWindow(v value) *workload.Window {
-	ends := each(v, value.duration)
-	if len(ends) != 2 {
-		v.failf("write its start and end, such as [30d, 60d]")
-		return nil
-	}
-	return &workload.Window{From: ends[0], To: ends[1]}
 }

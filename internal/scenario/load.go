@@ -4,7 +4,6 @@ package scenario
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,16 +63,48 @@ func (f *File) Locate(err error) error {
 	return &input.Error{Where: n.where, Line: n.line, Err: fault}
 }
 
-func (f *File) readTree(name string) (*node, error) {
+// Kind is what a file holds.
+type Kind uint8
+
+// The kinds of file.
+const (
+	Scenario Kind = iota
+	Trace
+	Topology
+)
+
+// KindOf goes by a file's name. Traces have names of all sorts, so any other file is taken for one.
+func KindOf(name string) Kind {
+	switch filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) {
+	case ".yaml", ".yml":
+		return Scenario
+	case ".graphml", ".xml":
+		return Topology
+	}
+	if namesNoFile(name) {
+		return Scenario
+	}
+	return Trace
+}
+
+// namesNoFile reports whether name is a plain word that can only mean a built-in scenario.
+func namesNoFile(name string) bool {
 	info, err := os.Stat(name)
-	if text, builtIn := configs.Read(name); builtIn && (err != nil || info.IsDir()) {
-		return parseTree(name, text)
-	}
-	if errors.Is(err, fs.ErrNotExist) && filepath.Base(name) == name && filepath.Ext(name) == "" {
-		return nil, input.Errorf(name, 0, "no such file or built-in scenario; %s", suggest.Hint(name, configs.Names()))
-	}
-	if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(name))) {
+	return (err != nil || info.IsDir()) && filepath.Base(name) == name && filepath.Ext(name) == ""
+}
+
+func (f *File) readTree(name string) (*node, error) {
+	switch kind := KindOf(name); {
+	case kind == Trace:
 		return f.wrapTrace(name)
+	case kind == Topology:
+		return nil, input.Errorf(name, 0, "a topology has no jobs to run; name it in a scenario, as network: {file: %s}", filepath.Base(name))
+	case namesNoFile(name):
+		text, builtIn := configs.Read(name)
+		if !builtIn {
+			return nil, input.Errorf(name, 0, "no such file or built-in scenario; %s", suggest.Hint(name, configs.Names()))
+		}
+		return parseTree(name, text)
 	}
 	text, err := input.Read(name, maxBytes)
 	if err != nil {
@@ -99,9 +130,20 @@ func (f *File) wrapTrace(path string) (*node, error) {
 	}
 	f.Name = t.Name
 	root, err := parseTree(path, "{sites: [{name: site, resources: [{cores: "+strconv.Itoa(cores)+"}]}], workloads: [{trace: x}]}")
-	if err == nil {
-		root.nearest("workloads.0.trace").text = filepath.Base(path)
-		root.forgetLines()
+	if err != nil {
+		return nil, err
+	}
+	root.nearest("workloads.0.trace").text = filepath.Base(path)
+	root.forgetLines()
+	if slices.ContainsFunc(t.Records, func(r workload.Record) bool { return r.GPUs > 0 }) {
+		f.Notes = append(f.Notes, t.Name+": some jobs use GPUs, which the site has no limit on; set one with --set sites.0.resources.0.gpus=N")
+		err = Setting{path, "sites.0.resources.0.gpus", strconv.Itoa(sim.MaxCores)}.apply(root)
+	}
+	if slices.ContainsFunc(t.Records, func(r workload.Record) bool { return r.Type != "" }) {
+		f.Notes = append(f.Notes, t.Name+": jobs' types are ignored, as a trace alone stands for one machine")
+		for i := range t.Records {
+			t.Records[i].Type = ""
+		}
 	}
 	return root, err
 }
@@ -116,17 +158,22 @@ func (f *File) path(v value) string {
 
 func (f *File) readTrace(v value) *workload.Trace {
 	t, err := f.trace(f.path(v))
-	if fault, ok := errors.AsType[*input.Error](err); ok && fault.Line > 0 && *v.err == nil {
-		*v.err = err // the line in the trace says more than the one that names it
-	}
-	v.check(err)
+	v.checkFile(err)
 	return t
 }
 
 func (f *File) trace(path string) (t *workload.Trace, err error) {
 	key := filepath.Clean(path)
 	if f.traces[key] == nil {
-		f.traces[key], err = trace.Read(path)
+		if f.traces[key], err = trace.Read(path); err == nil {
+			f.note(f.traces[key].Name, f.traces[key].Notes)
+		}
 	}
 	return f.traces[key], err
+}
+
+func (f *File) note(subject string, notes []string) {
+	for _, n := range notes {
+		f.Notes = append(f.Notes, subject+": "+n)
+	}
 }

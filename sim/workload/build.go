@@ -14,14 +14,17 @@ import (
 type Plan struct {
 	streams []Stream
 	names   map[string]bool
+	// sizes holds the arrivals of each workload.
+	sizes []float64
 }
 
 // Add plans a workload at the given sites. Each workload of a run needs a source of its own.
 func (p *Plan) Add(w *Workload, sites []Site, source Source) {
 	var shares [][]*Record
+	var origin market.Time
 	name := w.Name
 	if w.Trace != nil {
-		shares = w.share(sites, source)
+		shares, origin = w.share(sites, source)
 		if name == "" {
 			name = w.Trace.Name
 		}
@@ -31,14 +34,16 @@ func (p *Plan) Add(w *Workload, sites []Site, source Source) {
 	if w.Trace != nil && w.Split != SplitCopy {
 		name = p.unique(name)
 	}
+	p.sizes = append(p.sizes, 0)
 	for i, site := range sites {
-		s := Stream{Name: name, Site: site.Number, workload: w, source: source.Sub(site.Name)}
+		s := Stream{Name: name, Site: site, workload: w, origin: origin, source: source.Sub(site.Name)}
 		if w.Trace == nil {
-			s.count = s.source.Wholes("jobs", w.Jobs, 0)()
-		} else if s.Records, s.count = shares[i], len(shares[i]); w.Split == SplitCopy {
+			s.arrivals = s.source.Wholes("jobs", w.Jobs, 0)()
+		} else if s.Records, s.arrivals = shares[i], len(shares[i]); w.Split == SplitCopy {
 			s.Name = p.unique(name + "@" + site.Name)
 		}
 		p.streams = append(p.streams, s)
+		p.sizes[len(p.sizes)-1] += float64(s.arrivals)
 	}
 }
 
@@ -55,10 +60,24 @@ func (p *Plan) unique(name string) string {
 	return free
 }
 
-// Jobs returns the number of jobs planned. It is a float, as it can be absurd.
-func (p *Plan) Jobs() (n float64) {
+// Jobs counts the planned jobs. Once they exceed `most` it may stop at any number above that.
+func (p *Plan) Jobs(most float64) (total float64) {
 	for i := range p.streams {
-		n += float64(p.streams[i].count)
+		total += p.streams[i].count(most - total)
+	}
+	return total
+}
+
+// Largest returns the number of the workload with the most arrivals.
+func (p *Plan) Largest() int { return slices.Index(p.sizes, slices.Max(p.sizes)) }
+
+func (s *Stream) count(most float64) (n float64) {
+	tasks := s.taskCounts()
+	if !Varies(s.workload.TaskCount) || float64(s.arrivals) > most {
+		return float64(s.arrivals) * float64(tasks())
+	}
+	for range s.arrivals {
+		n += float64(tasks())
 	}
 	return n
 }
@@ -69,23 +88,31 @@ type Grid struct {
 	Capacity float64
 	// Dearest is the highest unit cost.
 	Dearest market.Rate
+	// CountsMemory says that some resource states its memory. If none does, that of jobs is dropped.
+	CountsMemory bool
 }
 
 // Build makes the planned jobs. A load above zero rescales their arrivals to offer that share of
 // the grid's capacity.
 func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
-	set := &Set{Jobs: make([]Job, int(p.Jobs())), Streams: p.streams}
+	set := &Set{Jobs: make([]Job, int(p.Jobs(math.Inf(1)))), Streams: p.streams}
 	made := 0
 	for i := range set.Streams {
 		s := &set.Streams[i]
-		s.Jobs = set.Jobs[made : made+s.count]
+		s.First, s.Count = made, int(s.count(math.Inf(1)))
+		jobs := set.Jobs[made:][:s.Count]
 		if s.workload.Trace != nil {
-			s.replay()
+			s.replay(jobs)
 		} else {
-			s.generate()
+			s.generate(jobs)
 		}
-		s.describe(market.JobID(made + 1))
-		made += s.count
+		for k := range jobs {
+			made++
+			if jobs[k].ID, jobs[k].Site = market.JobID(made), int32(s.Site.Number); !grid.CountsMemory {
+				jobs[k].Memory = 0
+			}
+		}
+		set.HasProcesses = set.HasProcesses || s.workload.HasProcesses()
 	}
 	set.giveEqualBudgets(grid.Dearest)
 	if load > 0 {
@@ -94,47 +121,6 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 		}
 	}
 	return set, set.check()
-}
-
-func (s *Stream) generate() {
-	w := s.workload
-	gap, runtime := s.source.Numbers("gap", w.Gap, 0), s.source.Numbers("runtime", w.Runtime, 0)
-	estimate, cores := s.source.Numbers("estimate", w.Estimate, 0), s.source.Wholes("cores", w.Cores, 1)
-	var now market.Time
-	for i := range s.Jobs {
-		j := &s.Jobs[i]
-		now = now.Add(market.Seconds(gap()))
-		j.Submitted, j.Runtime, j.Cores = now, market.Seconds(runtime()), cores()
-		if j.Estimate = j.Runtime; w.Estimate != nil {
-			j.Estimate = market.Seconds(estimate())
-		}
-	}
-}
-
-// describe adds what generated and replayed jobs have in common.
-func (s *Stream) describe(first market.JobID) {
-	w := s.workload
-	types, patience := s.source.Labels("type", w.Types), s.source.Numbers("patience", w.Patience, 0)
-	value, budget := s.source.Numbers("value", w.Value, 0), s.source.Numbers("budget", w.Budget, 0)
-	for i := range s.Jobs {
-		j := &s.Jobs[i]
-		// A zero estimate would mean an unknown one, and zero patience an endless one.
-		j.ID, j.Type, j.Estimate = first+market.JobID(i), types(), max(j.Estimate, time.Nanosecond)
-		if w.Patience != nil {
-			j.Patience = max(market.Seconds(patience()), time.Nanosecond)
-		}
-		if w.Value != nil {
-			j.Bid = market.Rate(value())
-			j.Value = j.Bid.For(j.CoreHours())
-		} else if w.Budget != nil {
-			j.setBudget(market.Credits(budget()))
-		}
-	}
-}
-
-func (j *Job) setBudget(budget market.Money) {
-	j.Value = budget
-	j.Bid = j.TruthfulBid()
 }
 
 // giveEqualBudgets lets every job without a stated worth afford every resource.
@@ -147,9 +133,9 @@ func (set *Set) giveEqualBudgets(dearest market.Rate) {
 		most = max(most, set.Jobs[i].CoreHours())
 	}
 	budget := max(dearest.For(2*most), 100*market.Credit)
-	for _, s := range set.Streams {
-		for i := 0; !s.workload.Valued() && i < len(s.Jobs); i++ {
-			s.Jobs[i].setBudget(budget)
+	for i := range set.Jobs {
+		if j := &set.Jobs[i]; j.Bid == unvalued {
+			j.setBudget(budget)
 		}
 	}
 }
@@ -157,17 +143,23 @@ func (set *Set) giveEqualBudgets(dearest market.Rate) {
 // ErrNoSpan reports a load that cannot be reached by moving arrivals.
 var ErrNoSpan = errors.New("the jobs all arrive at once or take no time, so no spacing of them gives this load")
 
+// Offered returns the work of all jobs, and the time from the first arrival to the last.
+func (set *Set) Offered() (coreHours float64, span time.Duration) {
+	first, last := market.Never, market.Time(0)
+	for i := range set.Jobs {
+		j := &set.Jobs[i]
+		first, last = min(first, j.Submitted), max(last, j.Submitted)
+		coreHours += market.CoreHours(j.Cores, j.Used())
+	}
+	return coreHours, max(last.Sub(first), 0)
+}
+
 func (set *Set) rescale(capacity, load float64) error {
 	if len(set.Jobs) == 0 {
 		return nil
 	}
-	first, last, work := market.Never, market.Time(0), 0.0
-	for i := range set.Jobs {
-		j := &set.Jobs[i]
-		first, last = min(first, j.Submitted), max(last, j.Submitted)
-		work += float64(j.Cores) * j.Used().Seconds()
-	}
-	factor := work / (capacity * last.Sub(first).Seconds()) / load
+	coreHours, span := set.Offered()
+	factor := coreHours / (capacity * span.Hours()) / load
 	if factor == 0 || math.IsNaN(factor) || math.IsInf(factor, 0) {
 		return ErrNoSpan
 	}

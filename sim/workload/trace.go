@@ -3,7 +3,10 @@ package workload
 import (
 	"cmp"
 	"maps"
+	"math/rand/v2"
 	"slices"
+	"sort"
+	"strconv"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -67,16 +70,17 @@ func (w *Workload) Windowed() (records []Record, origin market.Time) {
 	if w.Window == nil || len(records) == 0 {
 		return records, 0
 	}
-	position := func(d time.Duration) int {
-		i, _ := slices.BinarySearchFunc(records, records[0].Submit.Add(d), func(r Record, t market.Time) int { return cmp.Compare(r.Submit, t) })
-		return i
-	}
-	return records[position(w.Window.From):position(w.Window.To)], records[0].Submit.Add(w.Window.From)
+	return records[firstFrom(records, w.Window.From):firstFrom(records, w.Window.To)], records[0].Submit.Add(w.Window.From)
 }
 
-// share returns each site's records.
-func (w *Workload) share(sites []Site, source Source) [][]*Record {
-	records, _ := w.Windowed()
+// firstFrom returns the index of the first record submitted at least d after the first of all.
+func firstFrom(records []Record, d time.Duration) int {
+	return sort.Search(len(records), func(i int) bool { return records[i].Submit >= records[0].Submit.Add(d) })
+}
+
+// share returns each site's records, and the time in them that becomes 0.
+func (w *Workload) share(sites []Site, source Source) ([][]*Record, market.Time) {
+	records, origin := w.Windowed()
 	siteOf := func(*Record) int { return 0 }
 	switch w.Split {
 	case SplitByUser:
@@ -88,7 +92,11 @@ func (w *Workload) share(sites []Site, source Source) [][]*Record {
 		siteOf = func(*Record) int { return random.IntN(len(sites)) }
 	case SplitCopy:
 	}
+	if w.ResampleWeeks && len(records) > 0 {
+		records = resample(records, w.WholeWeeks(), source.Sub("weeks").Rand())
+	}
 	shares := make([][]*Record, len(sites))
+	shares[0] = make([]*Record, 0, len(records)/len(sites))
 	for i := range records {
 		site := siteOf(&records[i])
 		shares[site] = append(shares[site], &records[i])
@@ -96,7 +104,7 @@ func (w *Workload) share(sites []Site, source Source) [][]*Record {
 	for i := 1; w.Split == SplitCopy && i < len(shares); i++ {
 		shares[i] = shares[0]
 	}
-	return shares
+	return shares, origin
 }
 
 // deal gives each distinct key a site. Keys take their turns in order, numbers by their value.
@@ -120,10 +128,28 @@ func deal(records []Record, sites []Site, key func(*Record) string, byName bool)
 	return func(r *Record) int { return siteOf[key(r)] }
 }
 
-func (s *Stream) replay() {
-	_, origin := s.workload.Windowed()
-	for i, r := range s.Records {
-		j := &s.Jobs[i]
-		j.Submitted, j.Runtime, j.Estimate, j.Cores = r.Submit-origin, r.Runtime, r.Estimate, r.Cores
+const week = 7 * 24 * time.Hour
+
+// WholeWeeks returns the number of whole weeks from the first job in the window to the last.
+func (w *Workload) WholeWeeks() int {
+	records, _ := w.Windowed()
+	if len(records) == 0 {
+		return 0
 	}
+	return int(records[len(records)-1].Submit.Sub(records[0].Submit) / week)
+}
+
+// resample draws the weeks with replacement, which keeps the daily and weekly cycles. What is left
+// after the last whole week stays in its place.
+func resample(records []Record, weeks int, random *rand.Rand) []Record {
+	var drawn []Record
+	weekStart := func(n int) int { return firstFrom(records, time.Duration(n)*week) }
+	for place := range weeks {
+		from := random.IntN(weeks)
+		for _, r := range records[weekStart(from):weekStart(from+1)] {
+			r.ID, r.Submit = r.ID+"@"+strconv.Itoa(place+1), r.Submit.Add(time.Duration(place-from)*week)
+			drawn = append(drawn, r)
+		}
+	}
+	return append(drawn, records[weekStart(weeks):]...)
 }

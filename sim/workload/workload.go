@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"slices"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -18,63 +19,145 @@ type Workload struct {
 	Split Split
 	// Window cuts a trace. Its times count from the trace's first job, and it then starts at time 0.
 	Window *Window
+	// ResampleWeeks fills each whole week of a trace with one of its weeks, drawn at random.
+	ResampleWeeks bool
 
-	// Jobs is the number generated at each site, Gap the time between them, and Runtime the time
-	// that each takes on a core of speed 1.
-	Jobs, Gap, Runtime Quantity
-	// Estimate defaults to the run time. A job is killed when it reaches its estimate.
-	Estimate Quantity
+	// Jobs is the number of arrivals at each site, and Gap the time before each.
+	Jobs, Gap Quantity
+	// Users is the number of people at each site who share the arrivals. It defaults to 1.
+	Users Quantity
+	// Model, if set, gives the gaps, run times and cores that are not. MachineSize is the number of
+	// cores that it makes jobs for, by default those of the site's largest resource.
+	Model       Model
+	MachineSize int
+
+	// Task describes each job.
+	Task
+	// Tasks makes each arrival a process: a sequence of jobs, each submitted when the one before
+	// has completed. What one of them leaves unset comes from Task. TaskCount is the alternative
+	// for tasks that are all drawn alike.
+	Tasks     []Task
+	TaskCount Quantity
+}
+
+// Task describes a job. In a trace, what is set here replaces what the records say.
+type Task struct {
+	// Runtime is on cores of speed 1. A job is killed at its Estimate, which defaults to the run time.
+	Runtime, Estimate Quantity
 	// Cores defaults to 1.
-	Cores Quantity
-
-	// Types are the resource types of which each job needs one, picked at random. Empty means any.
+	Cores, Memory, GPUs Quantity
+	// Types are the resource types of which the job needs one, picked at random. Empty means any.
 	Types []string
+	// Input is moved from the job's site before it runs elsewhere, and Output back afterwards.
+	Input, Output Quantity
 	// Value is in credits per core-hour asked for. Budget, its alternative, is for the whole job.
 	Value, Budget Quantity
-	// Patience is how long a job waits for a start. It defaults to for ever.
+	// Patience is how long the job waits for a start. It defaults to for ever.
 	Patience Quantity
+	// Deadline is how long after its submission the job should have finished. Slack, its
+	// alternative, is that time as a multiple of the estimate.
+	Deadline, Slack Quantity
 }
+
+// Steps returns the description of each task of a process, or of the one kind of job.
+func (w *Workload) Steps() []Task {
+	if len(w.Tasks) == 0 {
+		return []Task{w.Task}
+	}
+	steps := slices.Clone(w.Tasks)
+	for i := range steps {
+		steps[i].inherit(&w.Task)
+	}
+	return steps
+}
+
+func (t *Task) inherit(from *Task) {
+	or := func(q, fallback Quantity) Quantity {
+		if q == nil {
+			return fallback
+		}
+		return q
+	}
+	t.Runtime, t.Estimate, t.Patience = or(t.Runtime, from.Runtime), or(t.Estimate, from.Estimate), or(t.Patience, from.Patience)
+	t.Cores, t.Memory, t.GPUs = or(t.Cores, from.Cores), or(t.Memory, from.Memory), or(t.GPUs, from.GPUs)
+	t.Input, t.Output = or(t.Input, from.Input), or(t.Output, from.Output)
+	if t.Types == nil {
+		t.Types = from.Types
+	}
+	if !t.valued() {
+		t.Value, t.Budget = from.Value, from.Budget
+	}
+	if t.Deadline == nil && t.Slack == nil {
+		t.Deadline, t.Slack = from.Deadline, from.Slack
+	}
+}
+
+func (t *Task) valued() bool { return t.Value != nil || t.Budget != nil }
 
 // Varies reports whether the workload's jobs depend on the seed.
 func (w *Workload) Varies() bool {
-	return Varies(w.Jobs, w.Gap, w.Runtime, w.Estimate, w.Cores, w.Value, w.Budget, w.Patience) ||
-		len(w.Types) > 1 || w.Split == SplitRandomly
+	users := 1.0
+	if w.Users != nil {
+		_, users = w.Users.Bounds()
+	}
+	return Varies(w.Jobs, w.Gap, w.TaskCount) || w.Split == SplitRandomly || w.ResampleWeeks || w.Model != "" || users > 1 ||
+		slices.ContainsFunc(w.Steps(), func(t Task) bool {
+			return len(t.Types) > 1 ||
+				Varies(t.Runtime, t.Estimate, t.Cores, t.Memory, t.GPUs, t.Input, t.Output, t.Value, t.Budget, t.Patience, t.Deadline, t.Slack)
+		})
 }
 
-// Valued reports whether the workload says what its jobs are worth.
-func (w *Workload) Valued() bool { return w.Value != nil || w.Budget != nil }
+// Valued reports whether the workload says what all its jobs are worth.
+func (w *Workload) Valued() bool {
+	return !slices.ContainsFunc(w.Steps(), func(t Task) bool { return !t.valued() })
+}
+
+// HasProcesses reports whether the workload's arrivals are sequences of tasks.
+func (w *Workload) HasProcesses() bool { return len(w.Tasks) > 0 || w.TaskCount != nil }
 
 // Job is a job together with what only the simulation knows of it.
 type Job struct {
 	market.Job
 	// Runtime is how long it would really take on cores of speed 1.
 	Runtime time.Duration
+	// Site is where it is submitted.
+	Site int32
+	// Step is its place in its process, from 1, or 0 if it stands alone. The tasks of a process
+	// have ids in a row, and until they are submitted all have the submit time of the first.
+	Step int32
 }
 
-// Used is how long the job holds cores of speed 1: it is killed at its estimate.
+// Used is how long the job computes on cores of speed 1: it is killed at its estimate.
 func (j *Job) Used() time.Duration { return min(j.Runtime, j.Estimate) }
 
 // Stream is the jobs that one workload submits at one site, in order of submission.
 type Stream struct {
 	Name string
-	Site int
-	Jobs []Job
+	Site Site
+	// First and Count place the stream's jobs within those of its Set.
+	First, Count int
 	// Records are the jobs' records, if they come from a trace.
 	Records []*Record
 
 	workload *Workload
 	source   Source
-	count    int
+	// origin is the time in the trace that becomes 0.
+	origin   market.Time
+	arrivals int
 }
 
-// Set is all the jobs of a run. Job number i has the id i+1, and each stream is a slice of Jobs.
+// Set is all the jobs of a run. Job number i has the id i+1.
 type Set struct {
 	Jobs    []Job
 	Streams []Stream
+	// HasProcesses says that the submit times of some jobs are only known as the run goes on.
+	HasProcesses bool
 }
 
 // Site is a site that submits jobs.
 type Site struct {
 	Number int
 	Name   string
+	// Widest is the number of cores of its largest resource.
+	Widest int
 }

@@ -1,0 +1,78 @@
+package scenario
+
+import (
+	"maps"
+
+	"github.com/gridmarket-go/gridmarket/sim/workload"
+)
+
+func (f *File) decodeWorkload(v value) (w workload.Workload) {
+	known := fields{
+		"name":   func(v value) { w.Name = v.string() },
+		"at":     func(v value) { w.At = each(v, value.string) },
+		"trace":  func(v value) { w.Trace = f.readTrace(v) },
+		"split":  func(v value) { w.Split = workload.Split(v.keyword()) },
+		"window": func(v value) { w.Window = decodeWindow(v) },
+		"resample": func(v value) {
+			if w.ResampleWeeks = true; v.keyword() != "weeks" {
+				v.failf("write resample: weeks, or leave it out")
+			}
+		},
+		"jobs":  func(v value) { w.Jobs = v.quantity(number) },
+		"gap":   func(v value) { w.Gap = v.quantity(seconds) },
+		"users": func(v value) { w.Users = v.quantity(number) },
+		"model": func(v value) {
+			if w.Model = workload.Model(v.keyword()); w.Model == "lublin" {
+				w.Model = workload.Lublin
+			}
+		},
+		"machine_size": func(v value) { w.MachineSize = v.count() },
+		"tasks": func(v value) {
+			if v.kind == scalar {
+				w.TaskCount = v.quantity(number)
+				return
+			}
+			w.Tasks = each(v, func(v value) (t workload.Task) {
+				v.decode(taskFields(&t))
+				return t
+			})
+		},
+	}
+	maps.Copy(known, taskFields(&w.Task))
+	v.decode(known)
+	return w
+}
+
+func taskFields(t *workload.Task) fields {
+	into := func(q *workload.Quantity, read unit) func(value) {
+		return func(v value) { *q = v.quantity(read) }
+	}
+	return fields{
+		"runtime":  into(&t.Runtime, seconds),
+		"estimate": into(&t.Estimate, seconds),
+		"cores":    into(&t.Cores, number),
+		"memory":   into(&t.Memory, bytesOf),
+		"gpus":     into(&t.GPUs, number),
+		"input":    into(&t.Input, bytesOf),
+		"output":   into(&t.Output, bytesOf),
+		"value":    into(&t.Value, number),
+		"budget":   into(&t.Budget, number),
+		"deadline": into(&t.Deadline, seconds),
+		"slack":    into(&t.Slack, number),
+		"type":     func(v value) { t.Types = v.labels() },
+		"patience": func(v value) {
+			if v.keyword() != "never" {
+				t.Patience = v.quantity(seconds)
+			}
+		},
+	}
+}
+
+func decodeWindow(v value) *workload.Window {
+	ends := each(v, value.duration)
+	if len(ends) != 2 {
+		v.failf("write its start and end, such as [30d, 60d]")
+		return nil
+	}
+	return &workload.Window{From: ends[0], To: ends[1]}
+}

@@ -1,0 +1,136 @@
+package workload
+
+// The making of one stream's jobs.
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
+
+// unvalued is the bid of a job that is still to get the equal budget.
+const unvalued market.Rate = -1
+
+// taskCounts draws the number of jobs in each arrival.
+func (s *Stream) taskCounts() func() int {
+	return s.source.Wholes("tasks", s.workload.TaskCount, max(len(s.workload.Tasks), 1))
+}
+
+func (s *Stream) generate(jobs []Job) {
+	w := s.workload
+	gap, tasks, user := s.source.Numbers("gap", w.Gap, 0), s.taskCounts(), s.users()
+	if w.Gap == nil {
+		gap = lublinGaps(s.source.Sub("gap").Rand())
+	}
+	var describers []func(*Job)
+	for i, task := range w.Steps() {
+		source := s.source
+		if i > 0 {
+			source = source.Sub("task", i)
+		}
+		size, rest := s.sizer(&task, source), describer(&task, source)
+		describers = append(describers, func(j *Job) { size(j); rest(j) })
+	}
+	var now market.Time
+	for len(jobs) > 0 {
+		n, owner := tasks(), user()
+		now = now.Add(market.Seconds(gap()))
+		for step := range n {
+			j := &jobs[step]
+			if j.Submitted, j.User = now, owner; w.HasProcesses() {
+				j.Step = int32(step + 1)
+			}
+			describers[min(step, len(describers)-1)](j)
+		}
+		jobs = jobs[n:]
+	}
+}
+
+func (s *Stream) users() func() string {
+	count := s.source.Wholes("users", s.workload.Users, 1)()
+	if count == 1 {
+		return func() string { return s.Site.Name }
+	}
+	pick, names := s.source.Wholes("user", Uniform{1, float64(count)}, 1), map[int]string{}
+	return func() string {
+		n := pick()
+		if names[n] == "" {
+			names[n] = s.Site.Name + "/" + strconv.Itoa(n)
+		}
+		return names[n]
+	}
+}
+
+// sizer returns a function that gives a job what a trace's record would.
+func (s *Stream) sizer(t *Task, source Source) func(*Job) {
+	cores, estimate := source.Wholes("cores", t.Cores, 1), source.Numbers("estimate", t.Estimate, 0)
+	stated := source.Numbers("runtime", t.Runtime, 0)
+	runtime := func(int) float64 { return stated() }
+	if s.workload.Model == Lublin && t.Cores == nil {
+		cores = lublinWidths(source.Sub("cores").Rand(), cmp.Or(s.workload.MachineSize, s.Site.Widest))
+	}
+	if t.Runtime == nil {
+		random := source.Sub("runtime").Rand()
+		runtime = func(cores int) float64 { return lublinRuntime(random, cores) }
+	}
+	return func(j *Job) {
+		j.Cores = cores()
+		j.Runtime = market.Seconds(runtime(j.Cores))
+		if j.Estimate = j.Runtime; t.Estimate != nil {
+			j.Estimate = market.Seconds(estimate())
+		}
+	}
+}
+
+func (s *Stream) replay(jobs []Job) {
+	describe := describer(&s.workload.Task, s.source)
+	for i, r := range s.Records {
+		j := &jobs[i]
+		j.Submitted, j.Runtime, j.Estimate, j.Deadline = r.Submit-s.origin, r.Runtime, r.Estimate, r.Deadline
+		j.Cores, j.Memory, j.GPUs, j.Type, j.User = r.Cores, r.Memory, r.GPUs, r.Type, r.User
+		describe(j)
+	}
+}
+
+// describer returns a function that adds to a job what the task states beyond its size.
+func describer(t *Task, source Source) func(*Job) {
+	var setters []func(*Job)
+	set := func(name string, q Quantity, apply func(*Job, float64)) {
+		if q != nil {
+			draw := source.Numbers(name, q, 0)
+			setters = append(setters, func(j *Job) { apply(j, draw()) })
+		}
+	}
+	// For a job's durations zero means none.
+	some := func(seconds float64) time.Duration { return max(market.Seconds(seconds), time.Nanosecond) }
+	bytes := func(x float64) int64 { return int64(min(x, maxWhole)) }
+	set("memory", t.Memory, func(j *Job, x float64) { j.Memory = bytes(x) })
+	set("input", t.Input, func(j *Job, x float64) { j.Input = bytes(x) })
+	set("output", t.Output, func(j *Job, x float64) { j.Output = bytes(x) })
+	set("patience", t.Patience, func(j *Job, x float64) { j.Patience = some(x) })
+	set("deadline", t.Deadline, func(j *Job, x float64) { j.Deadline = some(x) })
+	set("slack", t.Slack, func(j *Job, x float64) { j.Deadline = some(x * j.Estimate.Seconds()) })
+	set("value", t.Value, func(j *Job, x float64) { j.Bid, j.Value = market.Rate(x), market.Rate(x).For(j.CoreHours()) })
+	set("budget", t.Budget, func(j *Job, x float64) { j.setBudget(market.Credits(x)) })
+	if t.GPUs != nil {
+		gpus := source.Wholes("gpus", t.GPUs, 0)
+		setters = append(setters, func(j *Job) { j.GPUs = gpus() })
+	}
+	if t.Types != nil {
+		types := source.Labels("type", t.Types)
+		setters = append(setters, func(j *Job) { j.Type = types() })
+	}
+	return func(j *Job) {
+		j.Estimate, j.Bid = max(j.Estimate, time.Nanosecond), unvalued
+		for _, set := range setters {
+			set(j)
+		}
+	}
+}
+
+func (j *Job) setBudget(budget market.Money) {
+	j.Value = budget
+	j.Bid = j.TruthfulBid()
+}
