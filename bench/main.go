@@ -17,7 +17,7 @@ import (
 	"time"
 )
 
-var suites = map[string]func(*bench) error{"tender": (*bench).tender}
+var suites = map[string]func(*bench) error{"tender": (*bench).tender, "replay": (*bench).replay, "scale": (*bench).scale}
 
 type bench struct {
 	shared, scratch, marketSim string
@@ -65,9 +65,17 @@ func run() (err error) {
 
 // measurement is one run of a process. cpu is user and system time, of all its threads.
 type measurement struct {
-	cpu    time.Duration
-	stdout []byte
+	cpu       time.Duration
+	megabytes float64
+	stdout    []byte
 }
+
+func (m measurement) String() string {
+	return fmt.Sprintf("%.2f s, %.0f MB", m.cpu.Seconds(), m.megabytes)
+}
+
+// results is a folder for a command's output, which is empty before each run.
+func (b *bench) results() string { return filepath.Join(b.scratch, "results") }
 
 func execute(command ...string) (measurement, error) {
 	c := exec.Command(command[0], command[1:]...)
@@ -78,7 +86,7 @@ func execute(command ...string) (measurement, error) {
 	if err != nil {
 		return measurement{}, fmt.Errorf("%v: %w", command, err)
 	}
-	return measurement{c.ProcessState.UserTime() + c.ProcessState.SystemTime(), stdout}, nil
+	return measurement{c.ProcessState.UserTime() + c.ProcessState.SystemTime(), peakMegabytes(c.ProcessState), stdout}, nil
 }
 
 // race runs the commands in turns, so that a busy spell of the machine hits them alike, and returns
@@ -87,6 +95,9 @@ func (b *bench) race(commands ...[]string) ([]measurement, error) {
 	best := make([]measurement, len(commands))
 	for round := range b.repeats {
 		for i, command := range commands {
+			if err := os.RemoveAll(b.results()); err != nil {
+				return nil, err
+			}
 			m, err := execute(command...)
 			if err != nil {
 				return nil, err

@@ -69,7 +69,12 @@ func (d *Description) Write(w io.Writer, asJSON bool) error {
 	return err
 }
 
-const secondsInDay = 86400
+func period(seconds float64) string {
+	if seconds < 2*86400 {
+		return figure(seconds/3600) + " hours"
+	}
+	return figure(seconds/86400) + " days"
+}
 
 // DescribeTrace accounts for every record of a trace, and sums up its jobs.
 func DescribeTrace(t *workload.Trace) *Description {
@@ -98,7 +103,7 @@ func DescribeTrace(t *workload.Trace) *Description {
 	delete(users, "")
 	delete(partitions, "")
 	span := t.Records[len(t.Records)-1].Submit.Sub(t.Records[0].Submit).Seconds()
-	d.add("span", span, "Arrivals over", figure(span/secondsInDay)+" days")
+	d.add("span", span, "Arrivals over", period(span))
 	d.number("core_hours", work/3600, "Work", " core-hours")
 	if load := work / (span * float64(t.Cores)); !math.IsInf(load, 0) && !math.IsNaN(load) {
 		d.add("load", load, "Load", percent(load))
@@ -154,7 +159,7 @@ func DescribeScenario(s *sim.Scenario, o *sim.Outline, notes []string) *Descript
 	}
 	d.number("jobs", float64(o.Jobs), "Jobs", "")
 	d.number("core_hours", o.CoreHours, "Work", " core-hours")
-	d.add("span", o.Span.Seconds(), "Arrivals over", figure(o.Span.Seconds()/secondsInDay)+" days")
+	d.add("span", o.Span.Seconds(), "Arrivals over", period(o.Span.Seconds()))
 	if o.Span > 0 {
 		d.add("load", o.Load, "Load", percent(o.Load))
 	}

@@ -70,8 +70,8 @@ func (f *File) everyNode(v value) []string {
 		return nil
 	}
 	if apart := slices.Concat(components[1:]...); len(apart) > 0 {
-		f.note("network", []string{fmt.Sprintf("%d nodes get no site, as no route joins them to the other %d: %s.",
-			len(apart), len(components[0]), strings.Join(apart[:min(len(apart), 10)], ", "))})
+		f.note("network", []string{fmt.Sprintf("Sites are placed on its largest part. Nodes left out (%d): %s.",
+			len(apart), strings.Join(apart[:min(len(apart), 10)], ", "))})
 	}
 	return components[0]
 }

@@ -125,8 +125,8 @@ func (f *File) wrapTrace(path string) (*node, error) {
 		for _, r := range t.Records {
 			cores = max(cores, r.Cores)
 		}
-		f.Notes = append(f.Notes, fmt.Sprintf("%s does not say how large its machine is, so the site gets the %d cores of its widest job; "+
-			"change that with --set sites.0.resources.0.cores=N", path, cores))
+		f.Notes = append(f.Notes, fmt.Sprintf("%s: the file does not say how large its machine is, so the site gets the %d cores of its widest job; "+
+			"change that with --set sites.0.resources.0.cores=N", t.Name, cores))
 	}
 	f.Name = t.Name
 	root, err := parseTree(path, "{sites: [{name: site, resources: [{cores: "+strconv.Itoa(cores)+"}]}], workloads: [{trace: x}]}")

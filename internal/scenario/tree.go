@@ -78,13 +78,17 @@ type treeBuilder struct {
 
 // parseTree reads one YAML document.
 func parseTree(where, text string) (*node, error) {
-	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
+	tokens := lexer.Tokenize(strings.NewReplacer("\r\n", "\n", "\u00a0", " ").Replace(text))
 	if t := tooDeep(tokens); t != nil {
 		return nil, input.Errorf(where, t.Position.Line, "is nested more than %d deep", maxDepth)
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, input.Errorf(where, syntax.GetToken().Position.Line, "not valid YAML: %s", syntax.GetMessage())
+		cause := syntax.GetMessage()
+		if strings.Contains(cause, "\t") {
+			cause = "indent with spaces, not tabs"
+		}
+		return nil, input.Errorf(where, syntax.GetToken().Position.Line, "not valid YAML: %s", cause)
 	} else if err != nil {
 		return nil, input.Errorf(where, 0, "not valid YAML: %w", err)
 	}

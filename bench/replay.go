@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gridmarket-go/gridmarket/internal/trace"
+)
+
+const (
+	kth = "KTH-SP2-1996-2.1-cln.swf.gz"
+	ctc = "CTC-SP2-1996-3.1-cln.swf.gz"
+)
+
+func (b *bench) replayCommand(path, queue string, more ...string) []string {
+	return append([]string{b.marketSim, "run", path, "--policy", "local", "--queue", queue, "--no-report", "--out", b.results()}, more...)
+}
+
+// replay times whole replays of two archive traces. pyss cannot be built here, so its times are given.
+func (b *bench) replay() error {
+	fmt.Println("| Trace | Queue | pyss on PyPy, s (given) | market-sim, s | Ratio |")
+	fmt.Println("|---|---|--:|--:|--:|")
+	for _, c := range []struct {
+		trace, queue string
+		pyss         float64
+	}{{kth, "easy", 0.8}, {ctc, "conservative", 9.6}} {
+		best, err := b.race(b.replayCommand(filepath.Join(b.shared, "data", "swf", c.trace), c.queue))
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %.7s | %s | %.1f | %.3f | %.1f |\n", c.trace, c.queue, c.pyss, best[0].cpu.Seconds(), c.pyss/best[0].cpu.Seconds())
+	}
+	return nil
+}
+
+// scale replays a trace and one ten times as long, at its own load and at one under which the queue grows without bound.
+func (b *bench) scale() error {
+	short, err := b.repeatTrace(ctc, 1)
+	if err != nil {
+		return err
+	}
+	long, err := b.repeatTrace(ctc, 10)
+	if err != nil {
+		return err
+	}
+	fmt.Println("| Queue | Load | 77,205 jobs | 772,050 jobs | Time | Memory |")
+	fmt.Println("|---|---|--:|--:|--:|--:|")
+	for _, c := range [][2]string{{"fcfs", ""}, {"easy", ""}, {"conservative", ""}, {"fcfs", "3"}, {"easy", "3"}, {"sjf", "3"}} {
+		best, err := b.race(b.replayCommand(short, c[0], "--set", "load="+c[1]), b.replayCommand(long, c[0], "--set", "load="+c[1]))
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %s | %v | %v | ×%.1f | ×%.1f |\n", c[0], map[string]string{"": "its own", "3": "3"}[c[1]], best[0], best[1],
+			best[1].cpu.Seconds()/best[0].cpu.Seconds(), best[1].megabytes/best[0].megabytes)
+	}
+	return nil
+}
+
+// repeatTrace writes a trace's jobs so many times, end to end, and returns the new file's path.
+func (b *bench) repeatTrace(name string, times int) (string, error) {
+	t, err := trace.Read(filepath.Join(b.shared, "data", "swf", name))
+	if err != nil {
+		return "", err
+	}
+	text, span := fmt.Appendf(nil, "; MaxProcs: %d\n", t.Cores), t.Records[len(t.Records)-1].Submit.Seconds()
+	for i := range times * len(t.Records) {
+		r, round := t.Records[i%len(t.Records)], float64(i/len(t.Records))
+		text = fmt.Appendf(text, "%d %.0f -1 %.0f %d -1 -1 -1 %.0f -1 1 1 1 1 1 1 -1 -1\n", i+1, r.Submit.Seconds()+round*span, r.Runtime.Seconds(), r.Cores, r.Estimate.Seconds())
+	}
+	path := filepath.Join(b.scratch, fmt.Sprintf("%d.swf", times))
+	return path, os.WriteFile(path, text, 0o600)
+}
