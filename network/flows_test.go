@@ -51,8 +51,9 @@ func link(from, to string, bandwidth float64, latency time.Duration) network.Lin
 	return network.Link{From: from, To: to, Bandwidth: bandwidth, Latency: latency}
 }
 
-func pair(bandwidth float64, latency time.Duration) *network.Network {
-	return network.New(network.Topology{Links: []network.Link{link("a", "b", bandwidth, latency)}}, 0)
+// pair joins nodes 0 and 1 at a byte a second.
+func pair(latency time.Duration) *network.Network {
+	return network.New(network.Topology{Links: []network.Link{link("a", "b", 1, latency)}}, 0)
 }
 
 func owners(n *network.Network, now market.Time) (all []any) {
@@ -105,7 +106,7 @@ func TestTransferTimeIsThatOfALoneFlow(t *testing.T) {
 }
 
 func TestFlowsTooLongForTheClockNeverFinish(t *testing.T) {
-	n := pair(1, ms)
+	n := pair(ms)
 	for _, bytes := range []float64{1e10, 1e300, math.Inf(1)} {
 		n.StartFlow(0, 1, bytes, 0, bytes)
 		if got := n.TransferTime(0, 1, bytes); got != market.Forever {
@@ -119,7 +120,7 @@ func TestFlowsTooLongForTheClockNeverFinish(t *testing.T) {
 }
 
 func TestTheLoopMayStartAndCancelFlows(t *testing.T) {
-	n := pair(1, 0)
+	n := pair(0)
 	n.StartFlow(0, 1, 1, 0, "first")
 	doomed := n.StartFlow(0, 1, 1, 0, "doomed")
 	var got []any
@@ -137,7 +138,7 @@ func TestTheLoopMayStartAndCancelFlows(t *testing.T) {
 }
 
 func TestAdvancingEarlyLateOrPartlyLosesNothing(t *testing.T) {
-	n := pair(1, 0)
+	n := pair(0)
 	for i, bytes := range []float64{2, 1, 1} {
 		n.StartFlow(0, 1, bytes, 0, i)
 	}
@@ -157,7 +158,7 @@ func TestAdvancingEarlyLateOrPartlyLosesNothing(t *testing.T) {
 
 func TestCancellingTheLastFlowLeavesNoEvent(t *testing.T) {
 	for _, at := range []market.Time{0, second} {
-		n := pair(1, ms)
+		n := pair(ms)
 		f := n.StartFlow(0, 1, 10, 0, nil)
 		n.CancelFlow(f, at)
 		n.CancelFlow(f, at)

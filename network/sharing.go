@@ -117,7 +117,7 @@ func (s *sharing) reopen(r *route) {
 // spread opens the routes whose bottlenecks are stale, which makes more pipes stale, and then
 // queues all of those pipes for filling.
 func (s *sharing) spread() {
-	for i := 0; i < len(s.stale); i++ {
+	for i := 0; i < len(s.stale); i++ { //nolint:intrange // the list grows meanwhile
 		if p := s.stale[i]; p.isBottleneck {
 			s.release(p)
 		}

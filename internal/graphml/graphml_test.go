@@ -141,7 +141,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		{"graph [\n node [ id 0 ]\n]", ":1: this is GML"},
 		{"<!DOCTYPE html>\n<html>", ":2: this is not GraphML: it starts with <html>"},
 		{`<?xml version="1.0" encoding="runes"?>`, "save the file as UTF-8"},
-		{zoo[:strings.Index(zoo, "<edge")], ":17: the XML ends too early"},
+		{strings.Split(zoo, "<edge")[0], ":17: the XML ends too early"},
 		{gzipped(t, zoo)[:200], "the gzip data ends too early"},
 		{zoo + "<graphml/>", ":24: a <graphml> follows </graphml>"},
 		{zoo + "more", "text follows </graphml>"},
