@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -58,10 +59,11 @@ func execute() (status int) {
 	return 1
 }
 
-// tuneCollector trades memory for time, unless the user has chosen otherwise. Messages are
-// short-lived, so at Go's default the collector would mostly reread the same jobs.
+// tuneCollector trades a little memory for time, unless the user has chosen otherwise. A run keeps
+// nearly all that it allocates early on, so the first collection is put off until 64 MB.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(1600)
+		runtime.AddCleanup(new([16]*byte), func(percent int) { debug.SetGCPercent(percent) }, 150)
 	}
 }
