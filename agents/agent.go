@@ -56,12 +56,6 @@ func (a *agent) resume(p protocols.Protocol, id protocols.ConversationID, with *
 // send is for messages whose loss a deadline or a later message makes good. See also deliver.
 func (a *agent) send(m protocols.Message) { a.ctx.Send(m.Head().Receiver.PID, m) }
 
-// attemptKey packs an attempt into one word, which Go's maps hash several times faster than two.
-// Attempts at one job are never alive 65,536 numbers apart.
-type attemptKey uint64
-
-func keyOf(a market.Attempt) attemptKey { return attemptKey(a.Job)<<16 | attemptKey(uint16(a.Number)) }
-
 // unexpected answers an agent's message that has no place here, and ignores protoactor's own.
 func (a *agent) unexpected(message any) {
 	switch m := message.(type) {

@@ -19,14 +19,24 @@ type Broker struct {
 	route    Route
 	contacts Contacts
 	client   Client
-	cases    map[market.JobID]*jobCase
+	ledger   *market.Ledger
+	cases    table[market.JobID, jobCase]
 	// cancelling lists the cases whose Cancel is repeated at each upkeep.
 	cancelling []*jobCase
 	spareCases spare.Stack[jobCase]
+
+	wallets    map[walletKey]*wallet
+	lastWallet *wallet
+	earnings   map[*protocols.Agent]*market.Account
+	// learning lists the patrons whose traders learn, and flexible their jobs.
+	learning []*Patron
+	flexible []market.JobID
 }
 
 // Client hears from a broker what becomes of its jobs. Its methods must not block.
 type Client interface {
+	// PatronOf says how a job bids and is paid for. It returns the same pointer for all of a patron's jobs.
+	PatronOf(job *market.Job) *Patron
 	// Waiting says why no resource can serve the job at present, or with "" that it waits its turn.
 	Waiting(job *market.Job, reason string)
 	// Placed says which manager has the job. A very short job may end without it.
@@ -54,27 +64,39 @@ type Receipt struct {
 // Withdraw tells a broker to cancel a job, whether it waits or runs.
 type Withdraw market.JobID
 
-// Rebid tells a broker to change the bid of a job. It has no effect on a contract already made.
-type Rebid struct {
-	Job market.JobID
-	Bid market.Rate
-}
-
 // jobCase is a job that has not ended, at its current attempt.
 type jobCase struct {
-	job          *market.Job
-	attempt      int
-	bid          market.Rate
-	conversation protocols.ConversationID
-	// asked got the request. manager has the job, once that is known.
+	job *market.Job
+	// attempt counts the requests made. Of those that have ended, rejections were refused and retries ran in vain.
+	attempt, rejections, retries int
+	conversation                 protocols.ConversationID
+	// asked got the request, and is nil while the job waits for funds. manager has the job, once that is known.
 	asked, manager *protocols.Agent
-	lease          *deadline
-	cancelled      bool
+	// due is when its lease lapses or, while it waits for funds, when its patience ends.
+	due       deadline
+	cancelled bool
+
+	// wanted is the bid that it would make with funds enough.
+	bid, wanted market.Rate
+	wallet      *wallet
+	purse
 }
 
-// NewBroker returns a broker that sends requests by the given route.
-func NewBroker(id Identity, route Route, contacts Contacts, client Client) *Broker {
-	return &Broker{agent: newAgent(id), route: route, contacts: contacts, client: client, cases: map[market.JobID]*jobCase{}}
+// Brokerage is what a broker works with.
+type Brokerage struct {
+	Route    Route
+	Contacts Contacts
+	Client   Client
+	// Ledger holds the users' money. Only agents on the broker's goroutine may share it.
+	Ledger *market.Ledger
+}
+
+// NewBroker returns a broker with no jobs.
+func NewBroker(id Identity, with Brokerage) *Broker {
+	return &Broker{
+		agent: newAgent(id), route: with.Route, contacts: with.Contacts, client: with.Client, ledger: with.Ledger,
+		wallets: map[walletKey]*wallet{}, earnings: map[*protocols.Agent]*market.Account{},
+	}
 }
 
 // Receive implements actor.Actor.
@@ -83,9 +105,9 @@ func (b *Broker) Receive(ctx actor.Context) {
 	case *market.Job:
 		b.submit(msg)
 	case Withdraw:
-		b.withdraw(b.cases[market.JobID(msg)])
+		b.withdraw(b.cases.get(market.JobID(msg)))
 	case Rebid:
-		b.rebid(b.cases[msg.Job], msg.Bid)
+		b.rebid(b.cases.get(msg.Job), msg.Bid)
 	case *protocols.Agree:
 		b.explainWait(msg)
 	case *protocols.Awarded:
@@ -96,6 +118,11 @@ func (b *Broker) Receive(ctx actor.Context) {
 		b.settle(msg)
 	case *protocols.Renew:
 		b.renew(msg)
+	case *protocols.Bulletin:
+		b.learn(msg)
+	case *protocols.PriceCall:
+		b.answerPrice(msg)
+	case *protocols.AuctionNotice, *protocols.AuctionVerdict: // the award, if it holds, follows
 	case Alarm:
 		b.wake(msg)
 	default:
@@ -105,7 +132,7 @@ func (b *Broker) Receive(ctx actor.Context) {
 
 // current returns the case that the attempt belongs to, unless the attempt is over.
 func (b *Broker) current(a market.Attempt) *jobCase {
-	if c := b.cases[a.Job]; c != nil && c.attempt == a.Number {
+	if c := b.cases.get(a.Job); c != nil && c.attempt == a.Number && c.asked != nil {
 		return c
 	}
 	return nil
@@ -118,19 +145,21 @@ func (b *Broker) about(c *jobCase, to *protocols.Agent) protocols.Header {
 }
 
 func (b *Broker) submit(job *market.Job) {
-	if b.cases[job.ID] == nil {
+	if b.cases.get(job.ID) == nil {
 		c := b.spareCases.Get()
-		*c = jobCase{job: job, bid: job.Bid}
-		b.cases[job.ID] = c
-		b.request(c)
+		*c = jobCase{job: job, wallet: b.walletOf(job)}
+		b.cases.put(job.ID, c)
+		b.quote(c)
+		b.requestWhenFunded(c)
 	}
 }
 
 func (b *Broker) request(c *jobCase) {
 	c.attempt++
-	c.asked, c.manager = b.route(c.job, b.contacts), nil
+	c.asked, c.manager = b.route(c.job, b.contacts, c.rejections), nil
+	c.bid = b.pledge(c)
 	msg := b.Spares.requests.Get()
-	*msg = protocols.Request{Header: b.open(protocols.FIPARequest, c.asked), Job: c.job, Number: c.attempt, Bid: c.bid}
+	*msg = protocols.Request{Header: b.open(protocols.FIPARequest, c.asked), Job: c.job, Number: c.attempt, Bid: c.bid, Learning: c.learner() != nil}
 	c.conversation, msg.ReplyBy = msg.Conversation, c.job.StartBy()
 	if c.asked == b.contacts.Home {
 		msg.LeaseEnd = b.Timing.leaseFrom(b.now)
@@ -145,18 +174,9 @@ func (b *Broker) explainWait(msg *protocols.Agree) {
 	}
 }
 
-func (b *Broker) rebid(c *jobCase, bid market.Rate) {
-	if c == nil {
-		return
-	}
-	if c.bid = bid; c.manager == nil {
-		b.deliver(&protocols.Bid{Header: b.about(c, c.asked), Attempt: c.current(), Bid: bid})
-	}
-}
-
 func (b *Broker) noteAward(msg *protocols.Awarded) {
-	if c := b.current(msg.Attempt); c != nil {
-		b.grant(c, msg.Manager, msg.LeaseEnd)
+	if c := b.current(msg.Attempt); c != nil && b.grant(c, msg.Manager, msg.LeaseEnd) {
+		b.hold(c, msg.Price)
 	}
 }
 
@@ -174,12 +194,9 @@ func (b *Broker) grant(c *jobCase, manager *protocols.Agent, leaseEnd market.Tim
 		return false
 	}
 	if leaseEnd != 0 {
-		if c.lease == nil {
-			c.lease = &deadline{}
-		}
 		// The margin lets the manager stop the job, even on a slow clock, before a retry starts.
-		if lapse := leaseEnd.Add(b.Timing.Lease / 2); !c.lease.pending() || lapse > c.lease.at {
-			b.schedule(c.lease, lapse, c)
+		if lapse := leaseEnd.Add(b.Timing.Lease / 2); !c.due.pending() || lapse > c.due.at {
+			b.schedule(&c.due, lapse, c)
 		}
 	}
 	return true
@@ -199,7 +216,10 @@ func (b *Broker) withdraw(c *jobCase) {
 	if c == nil || c.cancelled {
 		return
 	}
-	c.cancelled = true
+	if c.cancelled = true; c.asked == nil {
+		b.endUnfunded(c, market.Cancelled, reasonCancelled)
+		return
+	}
 	b.cancel(c)
 	if b.Timing.Lease > 0 {
 		b.cancelling = append(b.cancelling, c)
@@ -236,30 +256,57 @@ func (b *Broker) settle(msg *protocols.Result) {
 	b.endAttempt(c, r)
 }
 
+func (b *Broker) endUnfunded(c *jobCase, outcome market.Outcome, reason string) {
+	b.endAttempt(c, Receipt{Outcome: outcome, Reason: reason, Handling: market.Handling{TakenUp: b.now, Answered: b.now}})
+}
+
 func (b *Broker) endAttempt(c *jobCase, r Receipt) {
-	if c.lease != nil {
-		b.unschedule(c.lease)
-	}
-	if (r.Outcome == market.Failed || r.Outcome == market.Lost) && c.attempt <= c.job.Retries && !c.cancelled {
+	b.unschedule(&c.due)
+	r.Price = b.pay(c, r.Manager, r.Price)
+	if b.tryAgain(c, r.Outcome) {
 		b.client.Waiting(c.job, "")
-		b.request(c)
+		b.requestWhenFunded(c)
 		return
 	}
-	delete(b.cases, c.job.ID)
+	if r.Outcome == market.Rejected && c.bid < c.wanted {
+		r.Reason = "its user's funds do not cover any ask"
+	}
+	b.cases.remove(c.job.ID)
 	r.Job, r.Attempts = c.job, c.attempt
 	b.client.Ended(r)
+	b.fund(c.wallet)
 	if !c.cancelled {
 		b.spareCases.Put(c)
 	}
+}
+
+func (b *Broker) tryAgain(c *jobCase, outcome market.Outcome) bool {
+	switch {
+	case c.cancelled:
+		return false
+	case outcome == market.Rejected:
+		c.rejections++
+		return b.route(c.job, b.contacts, c.rejections) != nil
+	case outcome == market.Failed || outcome == market.Lost:
+		c.retries++
+		return c.retries <= c.job.Retries
+	}
+	return false
 }
 
 func (b *Broker) wake(alarm Alarm) {
 	for owner := range b.due(alarm) {
 		switch c := owner.(type) {
 		case *jobCase:
-			b.endAttempt(c, Receipt{Outcome: market.Lost, Reason: reasonLapsed})
+			if c.asked == nil {
+				b.endUnfunded(c, market.Expired, "its user had no funds within its patience")
+			} else {
+				b.endAttempt(c, Receipt{Outcome: market.Lost, Reason: reasonLapsed})
+			}
+		case *wallet:
+			b.fund(c)
 		case upkeepDue:
-			b.cancelling = slices.DeleteFunc(b.cancelling, func(c *jobCase) bool { return b.cases[c.job.ID] != c })
+			b.cancelling = slices.DeleteFunc(b.cancelling, func(c *jobCase) bool { return b.cases.get(c.job.ID) != c })
 			for _, c := range b.cancelling {
 				b.cancel(c)
 			}

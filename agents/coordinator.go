@@ -22,14 +22,15 @@ type Coordinator struct {
 	agent
 	Charter
 
-	requests map[attemptKey]*request
+	requests table[attemptKey, request]
 	lines    []*line // the first is for jobs of no type
 	byType   map[string]*line
 	fresh    pqueue.Queue[*request]
-	parked   []*request
+	// parked holds the requests that no resource would take at present, even if idle.
+	parked market.Book[*request]
 
 	stalls  []*stall
-	sellers map[*protocols.Agent][]*stall
+	sellers map[*protocols.Agent]*seller
 	// opened lists the stalls that a waiting job may fit, and changed those that are news to the searcher.
 	opened, changed []*stall
 	// reservable counts the events that can make a reservation possible where none was.
@@ -41,8 +42,16 @@ type Coordinator struct {
 	// Each of these holds up further trades, so that jobs are served in order.
 	searching *request
 	reserving *reserving
+	clock     *clock
 	crowded   bool // the best stall's room is on hold for open tenders
 
+	selector   Selector
+	matchmaker *matchmaker
+	newsdesk   newsdesk
+	// sealNext makes the next auction a sealed one. closing is set by CloseMarket.
+	sealNext, closing bool
+
+	shortlist     []Candidate
 	candidates    []*stall
 	sales         []market.Sale[*request]
 	spareRequests spare.Stack[request]
@@ -59,14 +68,28 @@ type Charter struct {
 	FixedGrid bool
 }
 
+// CloseMarket tells a coordinator that no quote will change again, so that it rejects the jobs
+// whose bids meet no ask.
+type CloseMarket struct{}
+
 // NewCoordinator returns a coordinator that knows no sellers until they advertise.
 func NewCoordinator(id Identity, charter Charter) *Coordinator {
 	c := &Coordinator{
 		agent: newAgent(id), Charter: charter, timeout: id.Timing.Timeout,
-		requests: map[attemptKey]*request{}, byType: map[string]*line{},
-		sellers: map[*protocols.Agent][]*stall{}, tenders: map[uint64]*tender{},
+		byType:  map[string]*line{},
+		sellers: map[*protocols.Agent]*seller{}, tenders: map[uint64]*tender{},
 	}
 	c.line("")
+	c.newsdesk.subscribed = map[*protocols.Agent]bool{}
+	if c.Policy.Payment == AtAsk {
+		c.Rules.Pricing, c.Rules.Auction = nil, Sealed
+	}
+	if c.Policy.Selection != nil {
+		c.selector = c.Policy.Selection(id.Host.NewRandom())
+	}
+	if c.Policy.Matchmaking != nil {
+		c.matchmaker = &matchmaker{Matchmaking: c.Policy.Matchmaking, users: map[userKey]*submitter{}, claims: map[attemptKey]*claim{}}
+	}
 	return c
 }
 
@@ -76,9 +99,9 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 	case *protocols.Request:
 		c.takeUp(msg)
 	case *protocols.Bid:
-		c.rebid(c.requests[keyOf(msg.Attempt)], msg.Bid)
+		c.rebid(c.requests.get(keyOf(msg.Attempt)), msg.Bid)
 	case *protocols.Cancel:
-		c.withdraw(c.requests[keyOf(msg.Attempt)])
+		c.withdraw(c.requests.get(keyOf(msg.Attempt)))
 	case *protocols.Advert:
 		c.hearAdvert(msg)
 	case *protocols.Found:
@@ -95,6 +118,10 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 		c.hearQuote(msg)
 	case *protocols.Reserved:
 		c.hearReserved(msg)
+	case *protocols.PriceAnswer:
+		c.hearPriceAnswer(msg)
+	case CloseMarket:
+		c.closeMarket()
 	case Alarm:
 		c.wake(msg)
 	default:
@@ -112,19 +139,30 @@ func (c *Coordinator) wake(alarm Alarm) {
 			c.closeTender(o)
 		case *reserving:
 			c.giveUpOnSilent(o)
+		case *clock:
+			c.endRound(o)
+		case *newsdesk:
+			c.publish()
+		case *matchmaker:
+			c.cycle()
+		case *claim:
+			c.endClaim(o.job)
 		}
 	}
 }
 
 // trade places jobs, best rank first, until none fits or an answer is needed.
 func (c *Coordinator) trade() {
-	for c.searching == nil && c.reserving == nil && !c.crowded {
+	for c.searching == nil && c.reserving == nil && c.clock == nil && !c.crowded {
 		r, s := c.next()
-		switch {
-		case r == nil:
+		if r == nil {
 			return
-		case r.isFresh() || callsSellers(c.mechanism(r, math.MaxInt)):
-			c.search(r, false)
+		}
+		switch mechanism := c.mechanism(r, math.MaxInt); {
+		case mechanism == market.ByQueue:
+			c.search(r, protocols.Service)
+		case r.isFresh() || callsSellers(mechanism) || c.selector != nil:
+			c.search(r, protocols.Room)
 		default: // it fitted nowhere before, so no search can find a better place
 			c.candidates = append(c.candidates[:0], s)
 			c.place(r, c.candidates, nil)
@@ -171,9 +209,10 @@ func (c *Coordinator) mechanism(r *request, sellers int) market.Mechanism {
 
 func callsSellers(m market.Mechanism) bool { return m == market.ByTender || m == market.ByFirstOffer }
 
-func (c *Coordinator) search(r *request, later bool) {
+func (c *Coordinator) search(r *request, want protocols.Want) {
 	msg := c.Spares.searches.Get()
-	msg.Header, msg.Claim, msg.Later, msg.Changes = c.open(protocols.FIPAQuery, c.Searcher), r.Claim, later, msg.Changes[:0]
+	msg.Header, msg.Claim, msg.Want, msg.Changes = c.open(protocols.FIPAQuery, c.Searcher), r.Claim, want, msg.Changes[:0]
+	msg.All = c.selector != nil && c.matchmaker == nil && want != protocols.Reservation
 	for _, s := range c.changed {
 		msg.Changes, s.changed = append(msg.Changes, s.listing()), false
 	}
@@ -187,48 +226,43 @@ func (c *Coordinator) useFindings(msg *protocols.Found) {
 	if r == nil {
 		return
 	}
-	if c.searching = nil; c.reserving != nil {
+	c.searching = nil
+	if msg.Unserved != "" && r.state == waiting && !r.amended {
+		c.setAside(r, msg.Unserved, msg.PricedOut)
+	}
+	switch {
+	case c.reserving != nil:
 		c.askForStarts(c.reserving, msg.Listings)
-		return
+	case r.state != waiting || r.amended:
+	case len(msg.Listings) == 0 || c.matchmaker != nil || c.Policy.Overtaking == NoOvertaking && r != r.line.head():
+		c.fresh.Remove(r) // it cannot start until an advert changes
+	default:
+		c.placeAmong(r, msg)
 	}
-	if r.state != waiting || r.amended {
-		return
-	}
-	if msg.Unserved != "" {
-		c.setAside(r, msg.Unserved)
-		return
-	}
+}
+
+func (c *Coordinator) placeAmong(r *request, found *protocols.Found) {
+	pushed := c.mechanism(r, math.MaxInt) == market.ByQueue
 	// Adverts may have come in during the search.
 	c.candidates = c.candidates[:0]
-	for _, number := range msg.Listings {
-		if s := c.stalls[number]; s.lot.Admits(&r.Claim, c.now) {
+	for _, number := range found.Listings {
+		if s := c.stalls[number]; pushed || s.lot.Admits(&r.Claim, c.now) {
 			c.candidates = append(c.candidates, s)
 		}
 	}
-	switch {
-	case len(msg.Listings) == 0 || c.Policy.Overtaking == NoOvertaking && r != r.line.head():
-		c.leaveWaiting(r)
-	case len(c.candidates) > 0:
-		if first, _ := c.next(); first == r {
-			c.place(r, c.candidates, msg.Others)
-		}
+	if pushed {
+		c.assign(r, c.choose(r.Job, c.candidates))
+	} else if first, _ := c.next(); first == r && len(c.candidates) > 0 {
+		c.place(r, c.candidates, found.Others)
 	}
 }
 
 // place negotiates for a request that fits the candidates, once the jobs that it overtakes are protected.
 func (c *Coordinator) place(r *request, candidates []*stall, others []int) {
-	if head := c.unprotectedAheadOf(r); head != nil {
-		c.reserveFor(head)
+	best := c.choose(r.Job, candidates)
+	if ahead := c.unprotectedAheadOf(r, best); ahead != nil {
+		c.reserveFor(ahead, best)
 		return
-	}
-	best, offer := candidates[0], candidates[0].lot.Offer(r.Job)
-	for _, s := range candidates[1:] {
-		if s.lot.AskFor(r.Job) > offer.Ask {
-			break
-		}
-		if o := s.lot.Offer(r.Job); o.Beats(offer) {
-			best, offer = s, o
-		}
 	}
 	mechanism := c.mechanism(r, len(candidates))
 	switch {
@@ -239,7 +273,7 @@ func (c *Coordinator) place(r *request, candidates []*stall, others []int) {
 	case mechanism == market.ByAuction:
 		c.auction(r, best)
 	default:
-		c.dispatch(r, best)
+		c.dispatch(r, best, market.ByDispatch)
 	}
 }
 

@@ -1,6 +1,6 @@
 package agents
 
-// The auction, in which buyers compete for one seller's free cores, and its plain cousin, the dispatch.
+// The auction, in which buyers compete for one seller's free cores, and the plain ways to send a job to a seller.
 
 import (
 	"github.com/gridmarket-go/gridmarket/market"
@@ -9,21 +9,35 @@ import (
 
 // auction sells the stall's lot to the standing bids, of which `first` is the best that fits.
 func (c *Coordinator) auction(first *request, s *stall) {
+	if c.Rules.Auction != Sealed && !c.sealNext {
+		if first.Rank.Overdue() {
+			c.dispatch(first, s, market.ByAuction)
+		} else {
+			c.openClock(s)
+		}
+		return
+	}
+	c.sealNext = false
 	books := s.books
 	if c.Policy.Overtaking == NoOvertaking {
 		books = market.Books[*request]{&first.line.book}
 	}
 	c.sales = market.Auction(c.sales[:0], s.lot, books, c.Rules.Pricing, c.now, func(e *market.Entry[*request]) bool {
 		r := e.Owner
-		if c.Policy.Overtaking == NoOvertaking {
-			return r == r.line.head()
-		}
-		return r == first || (!r.isFresh() || r.noEasierToPlace(first)) && c.unprotectedAheadOf(r) == nil
+		return r == first || (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s)
 	})
 	for _, sale := range c.sales {
-		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, sale.Rival <= sale.Entry.Bid})
+		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, !sale.Outbid})
 	}
 	clear(c.sales)
+}
+
+// mayGoNow reports whether a request that fits can start without wronging one ranked ahead of it.
+func (c *Coordinator) mayGoNow(r *request, s *stall) bool {
+	if c.Policy.Overtaking == NoOvertaking {
+		return r == r.line.head()
+	}
+	return c.unprotectedAheadOf(r, s) == nil
 }
 
 // noEasierToPlace reports whether the best place for the other request is also the best for r.
@@ -32,8 +46,14 @@ func (r *request) noEasierToPlace(other *request) bool {
 }
 
 // dispatch sends a job to the stall at its ask.
-func (c *Coordinator) dispatch(r *request, s *stall) {
-	c.propose(r, s, terms{market.ByDispatch, s.lot.AskFor(r.Job), s.books.HighestBid(&s.lot, c.now) <= r.Bid})
+func (c *Coordinator) dispatch(r *request, s *stall, mechanism market.Mechanism) {
+	c.propose(r, s, terms{mechanism, s.lot.AskFor(r.Job), !s.books.Outbid(&s.lot, c.now, r.Bid)})
+}
+
+// assign pushes a job into the queue of the stall's site.
+func (c *Coordinator) assign(r *request, s *stall) {
+	msg := &protocols.Assign{Header: c.open(protocols.FIPARequest, s.seller)}
+	c.award(r, s, msg, &msg.Award, terms{mechanism: market.ByQueue, price: r.Bid})
 }
 
 func (c *Coordinator) propose(r *request, s *stall, t terms) {

@@ -38,7 +38,12 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 	}
 	c.release(r)
 	c.become(r, awarded)
-	r.inFlight = inFlight{stall: s, share: s.lot.ShareOf(r.Job, c.now), price: t.price, leaseEnd: award.LeaseEnd}
+	r.inFlight = inFlight{stall: s, price: t.price, leaseEnd: award.LeaseEnd}
+	if t.mechanism != market.ByQueue {
+		r.inFlight.share = s.lot.ShareOf(r.Job, c.now)
+	}
+	c.newsdesk.trades, c.newsdesk.priceSum = c.newsdesk.trades+1, c.newsdesk.priceSum+t.price
+	c.stir()
 	s.promised = s.promised.Plus(r.inFlight.share)
 	c.restate(s)
 	replyBy := market.Never
@@ -52,7 +57,7 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 
 // landed takes in the seller's answer to an award. It returns the request if that still awaited one.
 func (c *Coordinator) landed(seller *protocols.Agent, attempt market.Attempt, advert *protocols.State) *request {
-	r := c.requests[keyOf(attempt)]
+	r := c.requests.get(keyOf(attempt))
 	if r == nil || r.state != awarded || r.inFlight.stall.seller != seller {
 		c.hear(c.stallOf(seller, advert.Resource), advert)
 		return nil
@@ -78,6 +83,9 @@ func (c *Coordinator) confirmAward(msg *protocols.Started) {
 
 func (c *Coordinator) undoAward(msg *protocols.NotStarted) {
 	if r := c.landed(msg.Sender, msg.Attempt, &msg.Advert); r != nil {
+		if c.matchmaker != nil {
+			c.endClaim(keyOf(r.attempt))
+		}
 		c.enter(r)
 	}
 }

@@ -12,13 +12,9 @@ import (
 
 // line is the market for one type of resource.
 type line struct {
-	book           market.Book[*request]
+	// reserved holds the waiting requests that have a reservation, and book the others.
+	book, reserved market.Book[*request]
 	supply, demand int
-	// reserved is the request that holds this line's reservation.
-	reserved *request
-	// waived is the rank of a head for which no reservation could be had, as of the given count of c.reservable.
-	waived   market.Rank
-	waivedAt uint64
 }
 
 func (l *line) head() *request { return ownerOf(l.book.Head()) }
@@ -52,7 +48,11 @@ type request struct {
 
 	tender     *tender
 	reservedAt *stall
-	inFlight   inFlight
+	// waivedAt is the count of c.reservable at which no reservation could be had for it.
+	waivedAt uint64
+	inFlight inFlight
+	// byUser is its entry in its user's book, under matchmaking.
+	byUser *market.Entry[*request]
 }
 
 func ownerOf(e *market.Entry[*request]) *request {
@@ -78,13 +78,17 @@ func (c *Coordinator) line(resourceType string) *line {
 }
 
 func (c *Coordinator) takeUp(msg *protocols.Request) {
-	if c.requests[keyOf(msg.Attempt())] != nil {
+	if c.requests.get(keyOf(msg.Attempt())) != nil {
 		return // a repeat
 	}
 	r := c.spareRequests.Get()
 	*r = request{attempt: msg.Attempt(), line: c.line(msg.Job.Type), broker: msg.Sender, conversation: msg.Conversation, takenUp: c.now, state: closed}
 	r.Job, r.Bid, r.Owner = msg.Job, msg.Bid, r
-	c.requests[keyOf(r.attempt)] = r
+	c.requests.put(keyOf(r.attempt), r)
+	if msg.Learning {
+		c.subscribe(msg.Sender)
+	}
+	c.stir()
 	c.enter(r)
 }
 
@@ -93,8 +97,8 @@ func (c *Coordinator) become(r *request, state requestState) {
 	if r.state == waiting || r.state == tendering {
 		r.line.demand -= r.Job.Cores
 	}
-	if r.Waiting() {
-		r.line.book.Remove(&r.Entry)
+	if r.Leave(); r.byUser != nil {
+		r.byUser.Leave()
 	}
 	c.fresh.Remove(r)
 	if head := r.line.head(); c.Policy.Overtaking == NoOvertaking && r.state == waiting && head != nil && r.Before(head) {
@@ -124,16 +128,19 @@ func (c *Coordinator) enter(r *request) {
 		c.release(r)
 		r.Rank = rank
 	}
-	r.line.book.Add(&r.Entry)
-	c.fresh.Push(r)
+	r.shelve()
+	if c.fresh.Push(r); c.matchmaker != nil {
+		c.awaitMatch(r)
+	}
 	c.schedule(&r.due, min(overdue, r.Job.StartBy().Add(1)), r)
 }
 
-// leaveWaiting notes that a request cannot start until an advert changes.
-func (c *Coordinator) leaveWaiting(r *request) {
-	c.fresh.Remove(r)
-	if holder := r.line.reserved; holder != nil && r.Before(holder) {
-		c.release(holder)
+// shelve puts a waiting request in the right one of its line's books.
+func (r *request) shelve() {
+	if r.Leave(); r.reservedAt != nil {
+		r.line.reserved.Add(&r.Entry)
+	} else {
+		r.line.book.Add(&r.Entry)
 	}
 }
 
@@ -148,40 +155,58 @@ func (c *Coordinator) attendTo(r *request) {
 	}
 }
 
-// setAside deals with a request that no resource could serve even if all were idle.
-func (c *Coordinator) setAside(r *request, reason string) {
-	if c.FixedGrid {
+// setAside deals with a request that no resource would take even if all were idle.
+func (c *Coordinator) setAside(r *request, reason string, pricedOut bool) {
+	if c.closing || c.FixedGrid && !pricedOut {
 		c.decline(r, market.Rejected, reason)
 		return
 	}
 	c.release(r)
 	c.become(r, parked)
-	if len(c.parked) == cap(c.parked) {
-		c.parked = slices.DeleteFunc(c.parked, func(r *request) bool { return r.state == closed })
+	c.parked.Add(&r.Entry)
+	c.explain(r, reason)
+}
+
+// explain tells the broker why its job waits. Where the grid is fixed the only
+// reason is the price, which the broker knows.
+func (c *Coordinator) explain(r *request, reason string) {
+	if !c.FixedGrid {
+		c.send(&protocols.Agree{Header: c.toBroker(r), Attempt: r.attempt, Reason: reason})
 	}
-	c.parked = append(c.parked, r)
-	c.send(&protocols.Agree{Header: c.toBroker(r), Attempt: r.attempt, Reason: reason})
 }
 
 // reconsider enters a waiting or parked request afresh.
 func (c *Coordinator) reconsider(r *request) {
 	if r.state == parked {
-		c.send(&protocols.Agree{Header: c.toBroker(r), Attempt: r.attempt})
+		c.explain(r, "")
 	}
 	c.enter(r)
 }
 
-// unpark reconsiders the parked requests, since what is on offer has changed.
-func (c *Coordinator) unpark() {
+// unpark reconsiders the parked requests that a new or cheaper stall would take.
+func (c *Coordinator) unpark(s *stall) {
 	if c.searching != nil {
 		c.searching.amended = true
 	}
-	for _, r := range c.parked {
-		if r.state == parked {
-			c.reconsider(r)
+	idle := s.idle()
+	books := market.Books[*request]{&c.parked}
+	for e := books.First(&idle, c.now); e != nil; e = books.First(&idle, c.now) {
+		c.reconsider(e.Owner)
+	}
+}
+
+// closeMarket has every request that no stall would take looked up once more, and so rejected.
+func (c *Coordinator) closeMarket() {
+	c.closing = true
+	entries := c.parked.Entries()
+	for _, l := range c.lines {
+		entries = slices.Concat(entries, l.book.Entries(), l.reserved.Entries())
+	}
+	for _, e := range entries {
+		if !slices.ContainsFunc(c.stalls, func(s *stall) bool { return s.lot.Serves(&e.Claim) }) {
+			c.enter(e.Owner)
 		}
 	}
-	c.parked = nil
 }
 
 func (c *Coordinator) rebid(r *request, bid market.Rate) {
@@ -191,9 +216,7 @@ func (c *Coordinator) rebid(r *request, bid market.Rate) {
 	if r.state == tendering {
 		c.abortTender(r.tender)
 	}
-	if r.Waiting() {
-		r.line.book.Remove(&r.Entry)
-	}
+	r.Leave()
 	r.Bid = bid
 	c.reconsider(r)
 }
@@ -224,7 +247,7 @@ func (c *Coordinator) close(r *request) {
 	c.release(r)
 	c.become(r, closed)
 	c.unschedule(&r.due)
-	delete(c.requests, keyOf(r.attempt))
+	c.requests.remove(keyOf(r.attempt))
 	// A search or reservation that still points here will see that the request is amended or of another rank.
 	r.Job, r.inFlight = nil, inFlight{}
 	c.spareRequests.Put(r)

@@ -1,9 +1,11 @@
 package agents
 
-// Reservations keep wide jobs from starving. One is made only when it is needed: just before a job
-// would start ahead of the head of a line.
+// Reservations keep wide jobs from starving. Each resource has at most one, made only when it is
+// needed: just before a job would start there ahead of a better one.
 
 import (
+	"slices"
+
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
@@ -23,34 +25,37 @@ type reserving struct {
 	due        deadline
 }
 
-// unprotectedAheadOf returns a head that r would overtake and that has no reservation, or nil.
-func (c *Coordinator) unprotectedAheadOf(r *request) *request {
-	if c.Policy.Overtaking == NoOvertaking {
+// unprotectedAheadOf returns the best request that r would overtake on the stall, if that one has no
+// reservation and could have the stall's.
+func (c *Coordinator) unprotectedAheadOf(r *request, s *stall) *request {
+	if c.Policy.Overtaking == NoOvertaking || !slices.ContainsFunc(s.unreserved, func(b *market.Book[*request]) bool {
+		return b.Len() > 0 && b.Head().Owner.Before(r)
+	}) {
 		return nil
 	}
-	rivals := c.lines
-	if r.line != c.lines[0] {
-		rivals = []*line{c.lines[0], r.line}
+	idle := s.idle()
+	ahead := ownerOf(s.unreserved.First(&idle, c.now))
+	if ahead == nil || !ahead.Before(r) || s.lot.Reservation.Binds(ahead.Rank) || ahead.waivedAt == c.reservable {
+		return nil
 	}
-	for _, l := range rivals {
-		head := l.head()
-		if head != nil && head.Before(r) && l.reserved != head && (l.waived != head.Rank || l.waivedAt != c.reservable) {
-			return head
-		}
-	}
-	return nil
+	return ahead
 }
 
-func (c *Coordinator) reserveFor(head *request) {
-	if holder := head.line.reserved; holder != nil {
-		c.release(holder)
+// reserveFor makes a reservation for a request that is about to be overtaken on the stall. The first
+// in its line gets the earliest start anywhere. Those behind it get this stall: asking around for them
+// too takes up to five times the messages, for the same welfare.
+func (c *Coordinator) reserveFor(r *request, s *stall) {
+	c.reserving = &reserving{request: r, claim: r.Claim}
+	if best := r.line.reserved.Head(); best != nil && best.Owner.Before(r) {
+		c.reserving.chosen = s
+		c.askToReserve(c.reserving)
+		return
 	}
-	c.reserving = &reserving{request: head, claim: head.Claim}
-	c.search(head, true)
+	c.search(r, protocols.Reservation)
 }
 
 func (c *Coordinator) askForStarts(v *reserving, listings []int) {
-	if len(listings) == 1 && len(c.sellers[c.stalls[listings[0]].seller]) == 1 {
+	if len(listings) == 1 && len(c.stalls[listings[0]].owner.stalls) == 1 {
 		v.chosen, listings = c.stalls[listings[0]], nil // there is no choice to make
 	}
 	if len(listings) == 0 {
@@ -145,23 +150,24 @@ func (c *Coordinator) giveUpOnSilent(v *reserving) {
 func (c *Coordinator) endReserving(v *reserving) {
 	c.unschedule(&v.due)
 	c.reserving = nil
-	if l := v.request.line; l.reserved != v.request && v.current() {
-		l.waived, l.waivedAt = v.claim.Rank, c.reservable
+	if v.current() && v.request.reservedAt == nil {
+		v.request.waivedAt = c.reservable
 	}
 }
 
 // matchReservation squares the coordinator's record with a new advert, which has the last word.
 func (c *Coordinator) matchReservation(s *stall) {
-	shown := &s.advert.Lot.Reservation
-	if r := s.reserved; r != nil && (!shown.Held || shown.For != r.Rank || s.advert.Closed) {
+	shown, ours := &s.advert.Lot.Reservation, s.advert.ReservedBy == c.Self
+	if r := s.reserved; r != nil && (!ours || shown.For != r.Rank || s.advert.Closed) {
 		c.dropReservation(r)
 	}
-	if !shown.Held || s.reserved != nil {
+	if !ours || s.reserved != nil {
 		return
 	}
 	if v := c.reserving; v != nil && v.confirming && v.chosen == s && v.current() && shown.For == v.claim.Rank {
 		r := v.request
-		r.reservedAt, r.line.reserved, s.reserved = s, r, r
+		r.reservedAt, s.reserved = s, r
+		r.shelve()
 	} else {
 		c.sendRelease(s, shown.For.Job)
 	}
@@ -181,7 +187,9 @@ func (c *Coordinator) sendRelease(s *stall, job market.JobID) {
 
 func (c *Coordinator) dropReservation(r *request) {
 	s := r.reservedAt
-	r.reservedAt, r.line.reserved, s.reserved = nil, nil, nil
+	if r.reservedAt, s.reserved = nil, nil; r.Waiting() && r.state == waiting {
+		r.shelve()
+	}
 	c.reservable++
 	c.reopen(s)
 }

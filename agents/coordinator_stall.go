@@ -3,17 +3,28 @@ package agents
 // What the coordinator knows of the resources on offer.
 
 import (
+	"slices"
+
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
+
+// seller is a manager, and the sums over its stalls.
+type seller struct {
+	number      int
+	stalls      []*stall
+	cores, free int
+}
 
 // stall is one resource as the coordinator sees it, which may be out of date.
 type stall struct {
 	number  int
 	seller  *protocols.Agent
+	owner   *seller
 	auction protocols.ConversationID
 	line    *line
-	books   market.Books[*request]
+	// books are those whose jobs may use it, and unreserved those of them whose jobs have no reservation.
+	books, unreserved market.Books[*request]
 
 	advert protocols.State
 	// promised is awarded but not yet in the advert; held is what open tenders may take.
@@ -32,13 +43,22 @@ func (s *stall) beats(other *stall, job *market.Job) bool {
 	return s.lot.Offer(job).Beats(other.lot.Offer(job))
 }
 
+// idle is the stall's lot as it would be with nothing running.
+func (s *stall) idle() market.Lot {
+	lot := &s.advert.Lot
+	return market.Lot{Resource: lot.Resource, Ask: lot.Ask, Free: lot.Resource.Capacity()}
+}
+
 func (s *stall) listing() protocols.Listing {
 	return protocols.Listing{Number: s.number, Seller: s.seller, Lot: s.lot, Silent: s.silent, Closed: s.advert.Closed}
 }
 
 // stallOf returns a seller's resource, or nil if its advert has not come.
 func (c *Coordinator) stallOf(seller *protocols.Agent, resource int) *stall {
-	stalls := c.sellers[seller]
+	if c.sellers[seller] == nil {
+		return nil
+	}
+	stalls := c.sellers[seller].stalls
 	if resource >= 0 && resource < len(stalls) && stalls[resource].advert.Resource == resource {
 		return stalls[resource]
 	}
@@ -53,16 +73,30 @@ func (c *Coordinator) stallOf(seller *protocols.Agent, resource int) *stall {
 func (c *Coordinator) hearAdvert(msg *protocols.Advert) {
 	s := c.stallOf(msg.Sender, msg.Resource)
 	if s == nil {
-		s = &stall{number: len(c.stalls), seller: msg.Sender, auction: msg.Conversation, line: c.line(msg.Lot.Resource.Type)}
-		s.advert.Resource, s.books = msg.Resource, market.Books[*request]{&c.lines[0].book}
-		if s.line != c.lines[0] {
-			s.books = append(s.books, &s.line.book)
-		}
-		c.stalls, c.sellers[s.seller] = append(c.stalls, s), append(c.sellers[s.seller], s)
-		c.reservable++
-		c.unpark()
+		s = c.addStall(msg)
 	}
-	c.hear(s, &msg.State)
+	if msg.Learning {
+		c.subscribe(msg.Sender)
+	}
+	if c.hear(s, &msg.State); msg.Ended.Number > 0 {
+		if c.stir(); c.matchmaker != nil {
+			c.reuseClaim(s, msg.Ended)
+		}
+	}
+}
+
+func (c *Coordinator) addStall(msg *protocols.Advert) *stall {
+	if c.sellers[msg.Sender] == nil {
+		c.sellers[msg.Sender] = &seller{number: len(c.sellers)}
+	}
+	s := &stall{number: len(c.stalls), seller: msg.Sender, owner: c.sellers[msg.Sender], auction: msg.Conversation, line: c.line(msg.Lot.Resource.Type)}
+	s.advert.Resource = msg.Resource
+	for _, l := range slices.Compact([]*line{c.lines[0], s.line}) {
+		s.books, s.unreserved = append(s.books, &l.book, &l.reserved), append(s.unreserved, &l.book)
+	}
+	c.stalls, s.owner.stalls = append(c.stalls, s), append(s.owner.stalls, s)
+	s.owner.cores += msg.Lot.Resource.Cores
+	return s
 }
 
 // hear takes in a seller's word on a resource, whichever message brought it.
@@ -71,11 +105,17 @@ func (c *Coordinator) hear(s *stall, state *protocols.State) {
 		return
 	}
 	if state.Sequence > s.advert.Sequence {
-		closing := state.Closed && !s.advert.Closed
+		old := &s.advert
+		closing, cheaper := state.Closed && !old.Closed, old.Sequence == 0 || state.Lot.Ask < old.Lot.Ask
+		if cheaper || old.Lot.Reservation.Held && old.ReservedBy != c.Self && old.Lot.Reservation.For != state.Lot.Reservation.For {
+			c.reservable++
+		}
 		s.advert = *state
 		c.matchReservation(s)
 		if closing {
 			c.doubtWaiting(s)
+		} else if cheaper && !state.Closed {
+			c.unpark(s)
 		}
 	}
 	c.hearFrom(s)
@@ -113,15 +153,21 @@ func (c *Coordinator) hearFrom(s *stall) {
 
 // hearLate notes that the sender of a late answer is alive.
 func (c *Coordinator) hearLate(seller *protocols.Agent) {
-	for _, s := range c.sellers[seller] {
-		c.hearFrom(s)
+	if known := c.sellers[seller]; known != nil {
+		for _, s := range known.stalls {
+			c.hearFrom(s)
+		}
 	}
 }
 
 // reopen is restate for a change that may have made room.
 func (c *Coordinator) reopen(s *stall) {
 	c.restate(s)
-	if !s.opened && s.lot.Free.Cores > 0 {
+	switch {
+	case s.opened || s.lot.Free.Cores <= 0:
+	case c.matchmaker != nil:
+		c.awaitCycle()
+	default:
 		s.opened, c.opened = true, append(c.opened, s)
 	}
 }
@@ -130,14 +176,19 @@ func (c *Coordinator) reopen(s *stall) {
 func (c *Coordinator) restate(s *stall) {
 	before := max(s.lot.Free.Cores, 0)
 	s.lot = s.advert.Lot
-	if s.reserved == nil {
+	if s.reserved == nil && s.advert.ReservedBy == c.Self {
 		s.lot.Reservation = market.Reservation{}
 	}
-	s.lot.Take(s.promised)
+	if s.lot.Take(s.promised); s.lot.Reservation.Spare.Cores > 0 && s.lot.Free.Cores > 0 && c.Policy.Payment == AtMarketPrice {
+		// The next job in line is waiting for those cores too, and a lower bid must not sit on them.
+		idle := s.idle()
+		s.lot.Reservation.SpareBid = s.unreserved.HighestBid(&idle, c.now)
+	}
 	if s.silent || s.advert.Closed {
 		s.lot.Free = market.Capacity{}
 	}
 	gain := max(s.lot.Free.Cores, 0) - before
+	s.owner.free += gain
 	if c.lines[0].supply += gain; s.line != c.lines[0] {
 		s.line.supply += gain
 	}

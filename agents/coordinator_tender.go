@@ -45,7 +45,7 @@ func (c *Coordinator) callForProposals(r *request, mechanism market.Mechanism, c
 	*t = tender{
 		id: c.open(protocols.FIPAContractNet, nil).Conversation, request: r, claim: r.Claim, mechanism: mechanism,
 		offers: market.NewTender(r.Bid), seats: t.seats[:0], verdict: protocols.Outbid,
-		outbid: candidates[0].books.HighestBid(&candidates[0].lot, c.now) > r.Bid,
+		outbid: candidates[0].books.Outbid(&candidates[0].lot, c.now, r.Bid),
 	}
 	for _, s := range candidates {
 		// Calling a seller whose room is on hold for other tenders would only earn a refusal.
@@ -165,7 +165,7 @@ func (c *Coordinator) decide(t *tender) {
 	}
 	won := &t.seats[winner]
 	pricing, best := c.Rules.Pricing, !t.outbid
-	if t.mechanism == market.ByFirstOffer || r.Rank.Overdue() {
+	if r.Rank.Overdue() {
 		pricing = nil
 	}
 	for i := range t.seats {

@@ -169,7 +169,12 @@ func drawGrid(t *rapid.T, lease time.Duration) (r *rig, widest int) {
 	rules.MaxWait = rapid.SampledFrom([]time.Duration{0, time.Minute, time.Hour}).Draw(t, "max wait")
 	rules.SearchLimit = rapid.SampledFrom([]int{1, 2, 32, agents.EverySeller}).Draw(t, "limit")
 	policy := rapid.SampledFrom(slices.Sorted(maps.Keys(agents.Policies))).Draw(t, "policy")
-	return newRig(t, policy, rules, lease, sites...), sites[0][0].Cores
+	rules.Auction, rules.Step = rapid.SampledFrom([]agents.AuctionForm{agents.Sealed, agents.English, agents.Dutch}).Draw(t, "auction"), 0.1
+	r = newRig(t, policy, rules, lease, sites...)
+	if agents.Policies[policy].Payment == agents.AtMarketPrice {
+		r.patron.Funding = rapid.SampledFrom([]*agents.Funding{nil, {Allowance: market.Credit, Period: time.Minute}}).Draw(t, "funding")
+	}
+	return r, sites[0][0].Cores
 }
 
 // submitRandomJobs also cancels some and changes the bids of others. It returns the jobs that may not complete.
@@ -210,7 +215,7 @@ func (r *rig) wantAllServed(excused map[market.JobID]bool) {
 func (r *rig) probe(at time.Duration, cores int) (check func()) {
 	id := r.submit(at, market.Job{Cores: cores, Memory: 10, Estimate: time.Second, Bid: 100})
 	return func() {
-		if got := r.receipts[id]; got.Outcome != market.Completed || got.Start.Sub(market.Time(at)) > time.Second {
+		if got := r.receipts[id]; got.Outcome != market.Completed || got.Start.Sub(market.Time(at)) > 21*time.Second { // a cycle of matchmaking
 			r.t.Fatalf("the idle grid did not serve a new job at once: %+v", got)
 		}
 	}
@@ -246,7 +251,7 @@ func TestRandomGridsSurviveLostRepeatedAndLateMessages(t *testing.T) {
 		}
 		excused := submitRandomJobs(r, random, 100)
 		check := r.probe(80*time.Minute, widest)
-		r.runUntil(81 * time.Minute)
+		r.runUntil(83 * time.Minute)
 		r.wantAllServed(excused)
 		check()
 	})

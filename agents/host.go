@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,6 +18,8 @@ type Host interface {
 	// The host may drop an alarm that was asked for before.
 	WakeAt(t market.Time)
 	NewID() uuid.UUID
+	// NewRandom returns a stream of random numbers for the agent alone.
+	NewRandom() *rand.Rand
 	Logger() *zerolog.Logger
 }
 

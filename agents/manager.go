@@ -15,16 +15,17 @@ import (
 // Its host sends it a *[Finished] for each job that the back end started, and can send [Drain].
 type Manager struct {
 	agent
-	backend     Backend
-	coordinator *protocols.Agent
-	pools       batch.Pools
-	adverts     []advertised // one for each pool
-	queue       batch.Queue
-	queued      int
-	queueDue    deadline
-	holds       []hold // oldest first
-	holdsDue    deadline
-	tasks       map[attemptKey]*task
+	site    Site
+	pools   batch.Pools
+	adverts []advertised // one for each pool
+	// outdated lists the pools to be advertised once the present message has been handled.
+	outdated []*batch.Pool
+	queue    batch.Queue
+	queued   int
+	queueDue deadline
+	holds    []hold // oldest first
+	holdsDue deadline
+	tasks    table[attemptKey, task]
 	// leased lists the tasks in the order in which they came, where contracts are leases.
 	leased     []*task
 	drain      *Drain
@@ -60,14 +61,21 @@ type Site struct {
 	Queue batch.Discipline
 	// Coordinator gets the adverts. A site without one sells nothing.
 	Coordinator *protocols.Agent
+	// Quiet is for a coordinator that pushes jobs whatever is free, and so needs no news of that.
+	Quiet bool
+	// Traders set the resources' asks, one for each. Without them the manager asks their cost.
+	Traders []market.Trader
+	// Withheld is the share of each resource's cores that adverts hide while it is partly in use.
+	Withheld float64
 }
 
 // NewManager returns the manager of a site.
 func NewManager(id Identity, site Site) *Manager {
-	m := &Manager{agent: newAgent(id), backend: site.Backend, coordinator: site.Coordinator, tasks: map[attemptKey]*task{}}
+	m := &Manager{agent: newAgent(id), site: site}
 	for i, r := range site.Resources {
 		m.pools = append(m.pools, batch.NewPool(i, r))
 		m.adverts = append(m.adverts, advertised{auction: m.open(protocols.SealedAuction, nil).Conversation})
+		m.reprice(m.pools[i])
 	}
 	m.queue = site.Queue(m.pools)
 	return m
@@ -84,6 +92,10 @@ func (m *Manager) Receive(ctx actor.Context) {
 		m.honour(&msg.Header, &msg.Award)
 	case *protocols.WinningBid:
 		m.honour(&msg.Header, &msg.Award)
+	case *protocols.Assign:
+		m.honour(&msg.Header, &msg.Award)
+	case *protocols.Bulletin:
+		m.learn(msg)
 	case *protocols.StartQuery:
 		m.quoteStart(msg)
 	case *protocols.Reserve:
@@ -93,7 +105,7 @@ func (m *Manager) Receive(ctx actor.Context) {
 	case *protocols.Request:
 		m.enqueue(msg)
 	case *protocols.Cancel:
-		m.stop(m.tasks[keyOf(msg.Attempt)], market.Cancelled, reasonCancelled)
+		m.stop(m.tasks.get(keyOf(msg.Attempt)), market.Cancelled, reasonCancelled)
 	case *protocols.Renewed:
 		m.extendLeases(msg)
 	case *Finished:
@@ -110,11 +122,18 @@ func (m *Manager) Receive(ctx actor.Context) {
 	if m.queued > 0 {
 		m.dispatch()
 	}
+	if len(m.outdated) > 0 {
+		m.sendAdverts()
+	}
 }
 
 func (m *Manager) dispatch() {
 	if again := m.queue.Dispatch(m.now); !m.queueDue.pending() || again < m.queueDue.at {
 		m.schedule(&m.queueDue, again, nil) // waking is enough
+	}
+	if m.site.Coordinator != nil && !m.site.Quiet {
+		m.queue.Protect(m.now)
+		m.advertiseReservations()
 	}
 }
 
@@ -126,7 +145,7 @@ func (m *Manager) close(drain *Drain) {
 }
 
 func (m *Manager) reportDrained() {
-	if m.drain != nil && len(m.tasks) == 0 {
+	if m.drain != nil && m.tasks.count == 0 {
 		m.drain.Done()
 	}
 }

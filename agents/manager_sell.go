@@ -1,6 +1,6 @@
 package agents
 
-// The manager's side of the market: adverts, proposals and their holds, and reservations.
+// The manager's side of the market: proposals and their holds, awards, and reservations.
 
 import (
 	"slices"
@@ -9,14 +9,6 @@ import (
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
-
-// advertised is what a manager remembers of a pool's adverts.
-type advertised struct {
-	auction  protocols.ConversationID
-	sequence uint64
-	// understated says that the last one left out capacity on hold, so its release must be announced.
-	understated bool
-}
 
 // hold keeps capacity for a proposal until the verdict.
 type hold struct {
@@ -27,36 +19,6 @@ type hold struct {
 }
 
 type holdsDue struct{}
-
-// state describes a pool. Holds are left out of it, as they pass too quickly to be worth announcing.
-func (m *Manager) state(p *batch.Pool) protocols.State {
-	a := &m.adverts[p.Index]
-	a.sequence++
-	a.understated = false
-	return protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), Closed: m.drain != nil}
-}
-
-// refusingState counts the holds in, so that the coordinator does not try the same again at once.
-func (m *Manager) refusingState(p *batch.Pool) protocols.State {
-	state := m.state(p)
-	state.Lot = p.Unheld(m.now)
-	m.adverts[p.Index].understated = p.Held.Cores > 0
-	return state
-}
-
-func (m *Manager) advertise(p *batch.Pool) {
-	if m.coordinator != nil {
-		advert := m.Spares.adverts.Get()
-		advert.Header, advert.State = m.resume(protocols.SealedAuction, m.adverts[p.Index].auction, m.coordinator), m.state(p)
-		m.send(advert)
-	}
-}
-
-func (m *Manager) advertiseAll() {
-	for _, p := range m.pools {
-		m.advertise(p)
-	}
-}
 
 func (m *Manager) quote(call *protocols.CallForProposals) {
 	if m.findHold(call.Conversation) >= 0 {
@@ -139,15 +101,21 @@ func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
 	}
 	pool, contract := m.pools[award.Resource], award.Contract
 	claim := market.Claim{Job: contract.Job, Bid: contract.Price, Rank: award.Rank}
-	hasRoom := m.takeHold(h.Conversation) == pool || pool.Admits(&claim, m.now)
+	pushed := contract.Mechanism == market.ByQueue
+	hasRoom := m.takeHold(h.Conversation) == pool || pool.Admits(&claim, m.now) || pushed && m.pools.WhyUnserved(&claim) == ""
 	inTime := m.now <= contract.Job.StartBy() && (award.LeaseEnd == 0 || m.now < award.LeaseEnd)
 	switch {
-	case m.tasks[keyOf(contract.Attempt())] != nil: // a repeat, which gets the same answer
+	case m.tasks.get(keyOf(contract.Attempt())) != nil: // a repeat, which gets the same answer
 	case hasRoom && inTime && m.drain == nil:
 		t := m.spareTasks.Get()
 		*t = task{manager: m, contract: contract, broker: award.Broker, request: award.Request, leaseEnd: award.LeaseEnd}
-		t.run(pool)
-		m.admit(t)
+		if pushed {
+			t.contract = new(*contract) // the queue will fill in its resource and price
+			m.push(t, claim.Bid)
+		} else {
+			t.run(pool)
+			m.admit(t)
+		}
 	default:
 		m.deliver(&protocols.NotStarted{Header: h.Reply(), Attempt: contract.Attempt(), Advert: m.refusingState(pool)})
 		return
@@ -174,6 +142,7 @@ func (m *Manager) reserve(msg *protocols.Reserve) {
 	pool := m.pools[msg.Resource]
 	if pool.CanReserve(msg.Claim) && m.drain == nil {
 		pool.Reserve(msg.Claim)
+		m.adverts[pool.Index].reserver, m.adverts[pool.Index].reservedFor = msg.Sender, msg.Claim.Rank
 	}
 	m.send(&protocols.Reserved{Header: msg.Reply(), Ticket: msg.Ticket, State: m.state(pool)})
 }
@@ -185,5 +154,7 @@ func (m *Manager) releaseReservation(msg *protocols.Release) {
 		m.unexpected(msg)
 		return
 	}
-	m.pools[msg.Resource].Release(msg.Job)
+	if pool := m.pools[msg.Resource]; m.reserver(pool) == msg.Sender {
+		pool.Release(msg.Job)
+	}
 }

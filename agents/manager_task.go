@@ -28,14 +28,13 @@ type task struct {
 }
 
 func (m *Manager) enqueue(msg *protocols.Request) {
-	if m.tasks[keyOf(msg.Attempt())] != nil {
+	if m.tasks.get(keyOf(msg.Attempt())) != nil {
 		return // a repeat
 	}
 	t := m.spareTasks.Get()
 	*t = task{manager: m, broker: msg.Sender, request: msg.Conversation, leaseEnd: msg.LeaseEnd}
 	t.contract = &market.Contract{Job: msg.Job, Number: msg.Number, Mechanism: market.ByQueue, Handling: market.Handling{TakenUp: m.now, Answered: m.now}}
-	t.entry.Job, t.entry.Bid, t.entry.Owner = msg.Job, msg.Bid, t
-	reason := m.pools.WhyUnserved(&t.entry.Claim)
+	reason := m.pools.WhyUnserved(&market.Claim{Job: msg.Job, Bid: msg.Bid})
 	if m.drain != nil {
 		reason = "the site takes no more jobs"
 	}
@@ -43,6 +42,12 @@ func (m *Manager) enqueue(msg *protocols.Request) {
 		m.decline(t, market.Rejected, reason)
 		return
 	}
+	m.push(t, msg.Bid)
+}
+
+// push puts a job that some pool can serve into the queue.
+func (m *Manager) push(t *task, bid market.Rate) {
+	t.entry.Job, t.entry.Bid, t.entry.Owner = t.contract.Job, bid, t
 	m.queue.Add(&t.entry)
 	m.queued++
 	m.admit(t)
@@ -52,7 +57,7 @@ func (m *Manager) enqueue(msg *protocols.Request) {
 }
 
 func (m *Manager) admit(t *task) {
-	m.tasks[keyOf(t.contract.Attempt())] = t
+	m.tasks.put(keyOf(t.contract.Attempt()), t)
 	m.schedule(&t.due, t.nextDeadline(), t)
 	if t.leaseEnd != 0 {
 		m.leased = append(m.leased, t)
@@ -77,17 +82,18 @@ func (t *task) StartOn(pool *batch.Pool) {
 	m.queued--
 	t.run(pool)
 	m.schedule(&t.due, t.nextDeadline(), t)
-	m.advertise(pool)
+	m.advertiseUse(pool, market.Attempt{})
 }
 
 func (t *task) run(pool *batch.Pool) {
 	m := t.manager
 	t.pool, t.booking, t.start = pool, pool.Occupy(t.contract.Job, m.now), m.now
-	m.backend.Start(t.contract)
+	m.reprice(pool)
+	m.site.Backend.Start(t.contract)
 }
 
 func (m *Manager) finish(msg *Finished) {
-	t := m.tasks[keyOf(msg.Attempt)]
+	t := m.tasks.get(keyOf(msg.Attempt))
 	if t == nil || t.pool == nil {
 		return
 	}
@@ -100,7 +106,8 @@ func (m *Manager) finish(msg *Finished) {
 	result.Address(m.Self, t.broker, protocols.FIPARequest, t.request)
 	result.Contract, result.Outcome, result.Start, result.Finish, result.Output = t.contract, outcome, t.start, m.now, msg.Output
 	m.deliver(result)
-	m.advertise(t.pool)
+	m.reprice(t.pool)
+	m.advertiseUse(t.pool, msg.Attempt)
 	m.forget(t)
 }
 
@@ -110,12 +117,14 @@ func (m *Manager) stop(t *task, outcome market.Outcome, reason string) {
 	case t == nil || t.stopped != 0:
 	case t.pool == nil:
 		m.queue.Remove(&t.entry)
-		m.queued--
+		if m.queued--; m.queued == 0 && !m.site.Quiet {
+			m.advertiseReservations()
+		}
 		m.decline(t, outcome, reason)
 		m.forget(t)
 	default:
 		t.stopped = outcome
-		m.backend.Stop(t.contract)
+		m.site.Backend.Stop(t.contract)
 	}
 }
 
@@ -136,7 +145,7 @@ func (m *Manager) decline(t *task, outcome market.Outcome, reason string) {
 
 func (m *Manager) forget(t *task) {
 	m.unschedule(&t.due)
-	delete(m.tasks, keyOf(t.contract.Attempt()))
+	m.tasks.remove(keyOf(t.contract.Attempt()))
 	m.reportDrained()
 	if t.leaseEnd == 0 { // or the list of leases still refers to it
 		t.contract = nil
@@ -146,7 +155,7 @@ func (m *Manager) forget(t *task) {
 
 // renewLeases asks each broker, in one message, to extend all of its contracts here.
 func (m *Manager) renewLeases() {
-	m.leased = slices.DeleteFunc(m.leased, func(t *task) bool { return m.tasks[keyOf(t.contract.Attempt())] != t })
+	m.leased = slices.DeleteFunc(m.leased, func(t *task) bool { return m.tasks.get(keyOf(t.contract.Attempt())) != t })
 	var renewals []*protocols.Renew
 	byBroker := map[*protocols.Agent]*protocols.Renew{}
 	for _, t := range m.leased {
@@ -165,7 +174,7 @@ func (m *Manager) renewLeases() {
 
 func (m *Manager) extendLeases(msg *protocols.Renewed) {
 	for _, attempt := range msg.Attempts {
-		if t := m.tasks[keyOf(attempt)]; t != nil && t.stopped == 0 && msg.LeaseEnd > t.leaseEnd {
+		if t := m.tasks.get(keyOf(attempt)); t != nil && t.stopped == 0 && msg.LeaseEnd > t.leaseEnd {
 			t.leaseEnd = msg.LeaseEnd
 			m.schedule(&t.due, t.nextDeadline(), t)
 		}

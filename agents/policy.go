@@ -17,18 +17,50 @@ type Policy struct {
 	Overtaking Overtaking
 	// Negotiation picks the mechanism for each job. A policy without one has no coordinator.
 	Negotiation Negotiation
+	// Selection picks the seller where sellers do not compete. By default the best offer wins.
+	Selection Selection
+	// Matchmaking, if set, places jobs in cycles and by fair share, not as soon as they fit.
+	Matchmaking *Matchmaking
+	Payment     Payment
 }
 
 // Policies are the built-in policies, by name.
 var Policies = map[string]Policy{
-	"hybrid":         {ToCoordinator, market.ByBid, Backfilling, BySupplyAndDemand},
-	"tender":         {ToCoordinator, market.ByBid, Backfilling, Always(market.ByTender)},
-	"auction":        {ToCoordinator, market.ByBid, Backfilling, Always(market.ByAuction)},
-	"fifo":           {ToCoordinator, market.ByArrival, NoOvertaking, Always(market.ByFirstOffer)},
-	"backfill":       {ToCoordinator, market.ByArrival, Backfilling, Always(market.ByDispatch)},
-	"smallest-first": {ToCoordinator, market.BySize, Backfilling, Always(market.ByDispatch)},
+	"hybrid":  {Route: ToCoordinator, Order: market.ByBid, Negotiation: BySupplyAndDemand, Payment: AtMarketPrice},
+	"tender":  {Route: ToCoordinator, Order: market.ByBid, Negotiation: Always(market.ByTender), Payment: AtMarketPrice},
+	"auction": {Route: ToCoordinator, Order: market.ByBid, Negotiation: Always(market.ByAuction), Payment: AtMarketPrice},
+
+	"fifo":           {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByFirstOffer), Overtaking: NoOvertaking},
+	"backfill":       {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch)},
+	"smallest-first": {Route: ToCoordinator, Order: market.BySize, Negotiation: Always(market.ByDispatch)},
+	"least-loaded":   {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Selection: LeastLoaded, Overtaking: NoOvertaking},
+	"round-robin":    {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: InTurn},
+	"random":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: AtRandom},
+	"condor":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Selection: BestFit, Matchmaking: &HTCondor},
+	"fork":           {Route: HomeFirst, Order: market.ByArrival, Negotiation: Always(market.ByTender)},
 	"local":          {Route: ToHome},
 }
+
+// Pushes reports whether the coordinator puts every job straight into some site's queue.
+func (p *Policy) Pushes() bool {
+	return p.Negotiation != nil && p.Negotiation(Conditions{}) == market.ByQueue
+}
+
+// UsesQueues reports whether any job waits in a site's queue.
+func (p *Policy) UsesQueues() bool {
+	home := &protocols.Agent{}
+	return p.Pushes() || p.Route(&market.Job{}, Contacts{Home: home}, 0) == home
+}
+
+// Payment says how prices come about.
+type Payment uint8
+
+const (
+	// AtAsk has no bargaining: sellers ask their cost, and buyers pay it.
+	AtAsk Payment = iota
+	// AtMarketPrice follows the pricing in the [Rules], with traders' strategies and users' funds.
+	AtMarketPrice
+)
 
 // Contacts are the agents that a broker can turn to.
 type Contacts struct {
@@ -37,14 +69,30 @@ type Contacts struct {
 	Coordinator *protocols.Agent
 }
 
-// Route picks the agent that gets the request for a job.
-type Route func(*market.Job, Contacts) *protocols.Agent
+// Route picks the agent to ask for a job that has been rejected so many times, or nil to give up.
+type Route func(job *market.Job, c Contacts, rejections int) *protocols.Agent
+
+func inOrder(rejections int, agents ...*protocols.Agent) *protocols.Agent {
+	if rejections < len(agents) {
+		return agents[rejections]
+	}
+	return nil
+}
 
 // ToCoordinator puts every job on the market.
-func ToCoordinator(_ *market.Job, c Contacts) *protocols.Agent { return c.Coordinator }
+func ToCoordinator(_ *market.Job, c Contacts, rejections int) *protocols.Agent {
+	return inOrder(rejections, c.Coordinator)
+}
 
 // ToHome pushes every job into the queue of its own site.
-func ToHome(_ *market.Job, c Contacts) *protocols.Agent { return c.Home }
+func ToHome(_ *market.Job, c Contacts, rejections int) *protocols.Agent {
+	return inOrder(rejections, c.Home)
+}
+
+// HomeFirst puts on the market only the jobs that their own site cannot run.
+func HomeFirst(_ *market.Job, c Contacts, rejections int) *protocols.Agent {
+	return inOrder(rejections, c.Home, c.Coordinator)
+}
 
 // Overtaking is a rule for jobs behind one that does not fit.
 type Overtaking uint8
@@ -66,7 +114,7 @@ type Conditions struct {
 	Threshold float64
 }
 
-// Negotiation picks the mechanism by which a job is placed.
+// Negotiation picks the mechanism by which a job is placed. One that picks market.ByQueue must always do so.
 type Negotiation func(Conditions) market.Mechanism
 
 // BySupplyAndDemand lets sellers compete while there is plenty, and buyers when there is not.
@@ -82,22 +130,40 @@ func Always(m market.Mechanism) Negotiation {
 	return func(Conditions) market.Mechanism { return m }
 }
 
-// Rules are the settings of a market, which hold under any policy.
+// Rules are the settings of a market.
 type Rules struct {
 	// Threshold is the ratio of supply to demand above which [BySupplyAndDemand] holds a tender.
 	Threshold float64
-	// Pricing applies to tenders and auctions. Under any other mechanism the buyer pays the ask.
+	// Pricing applies to tenders and sealed auctions.
 	Pricing market.Pricing
+	// Auction is the form of auctions. In an open one the price moves, in each round, by the share
+	// Step of the highest opening bid.
+	Auction AuctionForm
+	Step    float64
+	// Period is the time between two bulletins to the traders that learn.
+	Period time.Duration
 	// MaxWait is the wait after which a job goes ahead of all bids.
 	MaxWait time.Duration
 	// SearchLimit is the number of sellers called for a job, or [EverySeller].
 	SearchLimit int
 }
 
+// AuctionForm is the way in which bids are collected.
+type AuctionForm uint8
+
+const (
+	// Sealed clears the standing bids at once.
+	Sealed AuctionForm = iota
+	// English calls rising prices until the jobs that are left all fit.
+	English
+	// Dutch calls falling prices until a job accepts one.
+	Dutch
+)
+
 // EverySeller is the SearchLimit that calls all managers of a type, with or without room.
 const EverySeller = -1
 
-// DefaultRules are a second-price market that switches where supply meets demand.
+// DefaultRules are a sealed, second-price market that switches where supply meets demand.
 func DefaultRules() Rules {
-	return Rules{Threshold: 1, Pricing: market.SecondPrice, MaxWait: 48 * time.Hour, SearchLimit: 32}
+	return Rules{Threshold: 1, Pricing: market.SecondPrice, Step: 0.02, Period: time.Minute, MaxWait: 48 * time.Hour, SearchLimit: 32}
 }

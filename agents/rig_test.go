@@ -36,11 +36,15 @@ type rig struct {
 	broker, coordinator *virtual.Place
 	managers            []*virtual.Place
 
-	said     []string
-	jobs     int
-	receipts map[market.JobID]agents.Receipt
-	started  map[market.Attempt]market.Time
-	running  map[market.JobID]bool
+	coordinated bool
+	ledger      market.Ledger
+	patron      agents.Patron
+	said        []string
+	jobs        int
+	receipts    map[market.JobID]agents.Receipt
+	started     map[market.Attempt]market.Time
+	running     map[market.JobID]bool
+	runs        map[market.JobID]int
 }
 
 // newRig has a site for each list of resources. The caller must Close it.
@@ -52,7 +56,7 @@ func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, s
 	net := network.New(network.Star(names, 1e9, 10*ms), 0)
 	r := &rig{
 		t: t, World: virtual.NewWorld(system, net, rand.NewChaCha8([32]byte{})), timing: agents.Timing{Timeout: 5 * time.Second, Lease: lease},
-		receipts: map[market.JobID]agents.Receipt{}, started: map[market.Attempt]market.Time{}, running: map[market.JobID]bool{},
+		receipts: map[market.JobID]agents.Receipt{}, started: map[market.Attempt]market.Time{}, running: map[market.JobID]bool{}, runs: map[market.JobID]int{},
 	}
 	var referee protocols.Referee
 	r.Observe = func(m protocols.Message) {
@@ -73,23 +77,25 @@ func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, s
 	r.coordinator.Colleague = searcher
 	searcher.Spawn(agents.NewSearcher(searcher.Identity(r.timing), rules.SearchLimit))
 	contacts := agents.Contacts{Coordinator: &r.coordinator.Agent}
-	if p := agents.Policies[policy]; p.Negotiation == nil {
+	p := agents.Policies[policy]
+	if p.Negotiation == nil {
 		contacts.Coordinator = nil
 	} else {
 		r.coordinator.Spawn(agents.NewCoordinator(r.coordinator.Identity(r.timing), agents.Charter{Policy: p, Rules: rules, Searcher: &searcher.Agent, FixedGrid: true}))
 	}
 	for i, resources := range sites {
-		p := place(names[i+2], names[i+2])
-		site := agents.Site{Queue: batch.Disciplines["easy"], Coordinator: contacts.Coordinator}
-		b := &backend{rig: r, manager: p, free: map[*market.Resource]market.Capacity{}}
+		manager := place(names[i+2], names[i+2])
+		site := agents.Site{Queue: batch.Disciplines["easy"], Coordinator: contacts.Coordinator, Quiet: p.Pushes()}
+		b := &backend{rig: r, manager: manager, free: map[*market.Resource]market.Capacity{}}
 		for k := range resources {
 			site.Resources, b.free[&resources[k]] = append(site.Resources, &resources[k]), resources[k].Capacity()
 		}
-		site.Backend, r.managers = b, append(r.managers, p)
-		p.Spawn(agents.NewManager(p.Identity(r.timing), site))
+		site.Backend, r.managers = b, append(r.managers, manager)
+		manager.Spawn(agents.NewManager(manager.Identity(r.timing), site))
 	}
+	r.coordinated = contacts.Coordinator != nil
 	contacts.Home = &r.managers[0].Agent
-	r.broker.Spawn(agents.NewBroker(r.broker.Identity(r.timing), agents.Policies[policy].Route, contacts, r))
+	r.broker.Spawn(agents.NewBroker(r.broker.Identity(r.timing), agents.Brokerage{Route: agents.Policies[policy].Route, Contacts: contacts, Client: r, Ledger: &r.ledger}))
 	r.Boot()
 	return r
 }
@@ -111,9 +117,35 @@ func (r *rig) submit(t time.Duration, job market.Job) market.JobID {
 // runUntil runs to the given time, by which every job must have ended.
 func (r *rig) runUntil(t time.Duration) {
 	r.t.Helper()
+	if r.coordinated {
+		r.at(t-t/50, func() { r.Tell(r.coordinator, agents.CloseMarket{}) })
+	}
 	r.at(t, func() { r.Stop(nil) })
 	if err := r.Run(); err != nil || len(r.receipts) != r.jobs || len(r.running) > 0 {
 		r.t.Fatalf("%d of %d jobs ended and %d still run; error %v\n%s", len(r.receipts), r.jobs, len(r.running), err, strings.Join(r.said[max(0, len(r.said)-60):], "\n"))
+	}
+	r.checkLedger()
+}
+
+// checkLedger wants money conserved, none left held, and each seller paid just what its receipts say.
+func (r *rig) checkLedger() {
+	earned := map[string]market.Money{}
+	for _, receipt := range r.receipts {
+		if receipt.Manager != nil {
+			earned[receipt.Manager.Name] += receipt.Price
+		}
+	}
+	var sum market.Money
+	for a := range r.ledger.Accounts() {
+		sum += a.Balance()
+		held := (a.Kind == market.Pledged || a.Kind == market.Escrow) && a.Balance() != 0
+		overdrawn := a.Kind == market.Funds && r.patron.Funding != nil && a.Balance() < 0
+		if held || overdrawn || a.Kind == market.Earnings && a.Balance() != earned[a.Owner] {
+			r.t.Fatalf("account %+v holds %v", a.AccountName, a.Balance())
+		}
+	}
+	if sum != 0 {
+		r.t.Fatalf("the accounts add up to %v", sum)
 	}
 }
 
@@ -126,6 +158,7 @@ func (r *rig) wantSaid(lines ...string) {
 	}
 }
 
+func (r *rig) PatronOf(*market.Job) *agents.Patron  { return &r.patron }
 func (r *rig) Waiting(*market.Job, string)          {}
 func (r *rig) Placed(*market.Job, *protocols.Agent) {}
 
@@ -149,7 +182,7 @@ func (b *backend) Start(c *market.Contract) {
 	switch {
 	case again || b.running[job.ID]:
 		b.t.Fatalf("%v runs twice", attempt)
-	case attempt.Number > job.Retries+1:
+	case b.runs[job.ID] > job.Retries:
 		b.t.Fatalf("%v was not allowed so many retries", attempt)
 	case !b.free[c.Resource].Holds(job.Needs()) || !c.Resource.OfType(job.Type):
 		b.t.Fatalf("%v does not fit its resource", attempt)
@@ -159,7 +192,7 @@ func (b *backend) Start(c *market.Contract) {
 		b.t.Fatalf("%v starts after its patience has run out", attempt)
 	}
 	b.started[attempt], b.running[job.ID], b.free[c.Resource] = b.Now(), true, b.free[c.Resource].Minus(job.Needs())
-	if b.ends == nil {
+	if b.runs[job.ID]++; b.ends == nil {
 		b.ends = map[market.Attempt]func(market.Outcome){}
 	}
 	b.ends[attempt] = func(outcome market.Outcome) {

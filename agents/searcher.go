@@ -66,33 +66,38 @@ func (s *Searcher) answer(msg *protocols.Search) {
 	*found = protocols.Found{Header: msg.Reply(), Listings: found.Listings[:0]}
 	s.pass++
 	if claim.Job.HasData() {
-		x = s.byOffer(x, claim, msg.Later)
+		x = s.byOffer(x, claim, msg.Want)
 	}
-	if msg.Later {
-		found.Listings = s.pick(found.Listings, x, 0, func(l *listing) bool {
-			return l.Lot.Serves(claim) && !l.Lot.Reservation.Binds(claim.Rank)
+	limit := s.limit
+	if msg.All {
+		limit = EverySeller
+	}
+	switch msg.Want {
+	case protocols.Room:
+		found.Listings = s.pick(found.Listings, x, limit, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
+	case protocols.Reservation, protocols.Service:
+		found.Listings = s.pick(found.Listings, x, limit, 0, func(l *listing) bool {
+			return l.Lot.Serves(claim) && (msg.Want == protocols.Service || !l.Lot.Reservation.Binds(claim.Rank))
 		})
-	} else {
-		found.Listings = s.pick(found.Listings, x, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
 	}
 	if len(found.Listings) == 0 {
-		found.Unserved = s.whyUnserved(s.index(claim.Job.Type), claim)
-	} else if s.limit == EverySeller && !msg.Later && len(found.Listings) < len(s.sellers) {
-		found.Others = s.pick(nil, s.index(claim.Job.Type), 0, func(*listing) bool { return true })
+		found.Unserved, found.PricedOut = s.whyUnserved(s.index(claim.Job.Type), claim)
+	} else if s.limit == EverySeller && msg.Want == protocols.Room && len(found.Listings) < len(s.sellers) {
+		found.Others = s.pick(nil, s.index(claim.Job.Type), limit, 0, func(*listing) bool { return true })
 	}
 	s.send(found)
 }
 
 // byOffer orders the listings that may serve a job with data. How far away they are makes the order
 // of their asks no guide.
-func (s *Searcher) byOffer(x *index, claim *market.Claim, later bool) *index {
+func (s *Searcher) byOffer(x *index, claim *market.Claim, want protocols.Want) *index {
 	type quoted struct {
 		*listing
 		offer market.Offer
 	}
 	var quotes []quoted
 	for i, l := range x.listings {
-		if later || x.free[i] >= claim.Job.Cores {
+		if want != protocols.Room || x.free[i] >= claim.Job.Cores {
 			quotes = append(quotes, quoted{l, l.Lot.Offer(claim.Job)})
 		}
 	}
@@ -107,14 +112,14 @@ func (s *Searcher) byOffer(x *index, claim *market.Claim, later bool) *index {
 }
 
 // pick appends the cheapest listing that passes the test of each seller not yet picked in this pass.
-func (s *Searcher) pick(picked []int, x *index, cores int, passes func(*listing) bool) []int {
+func (s *Searcher) pick(picked []int, x *index, limit, cores int, passes func(*listing) bool) []int {
 	for i, free := range x.free {
 		if free < cores {
 			continue
 		}
 		if l := x.listings[i]; *l.seen != s.pass && !l.Silent && !l.Closed && passes(l) {
 			*l.seen = s.pass
-			if picked = append(picked, l.Number); len(picked) == s.limit {
+			if picked = append(picked, l.Number); len(picked) == limit {
 				break
 			}
 		}
@@ -122,9 +127,18 @@ func (s *Searcher) pick(picked []int, x *index, cores int, passes func(*listing)
 	return picked
 }
 
-func (s *Searcher) whyUnserved(x *index, claim *market.Claim) string {
-	if slices.ContainsFunc(x.listings, func(l *listing) bool { return !l.Closed && l.Lot.Serves(claim) }) {
-		return ""
+func (s *Searcher) whyUnserved(x *index, claim *market.Claim) (reason string, pricedOut bool) {
+	for _, l := range x.listings {
+		if l.Closed || !l.Lot.Resource.Suits(claim.Job) {
+			continue
+		}
+		if l.Lot.AskFor(claim.Job) <= claim.Bid {
+			return "", false
+		}
+		pricedOut = pricedOut || l.Lot.Resource.UnitCost()*l.Lot.Resource.Overhead(claim.Job) <= claim.Job.Bid
+	}
+	if pricedOut {
+		return "its bid is below every suitable resource's ask", true
 	}
 	var lots []*market.Lot
 	for _, l := range s.listings {
@@ -132,7 +146,7 @@ func (s *Searcher) whyUnserved(x *index, claim *market.Claim) string {
 			lots = append(lots, &l.Lot)
 		}
 	}
-	return market.WhyUnserved(claim.Job, claim.Bid, lots)
+	return market.WhyUnserved(claim.Job, claim.Bid, lots), false
 }
 
 func (s *Searcher) file(change *protocols.Listing) {
@@ -140,11 +154,13 @@ func (s *Searcher) file(change *protocols.Listing) {
 		s.add(change)
 	}
 	l := s.listings[change.Number]
-	for _, p := range l.places {
-		p.index.free[p.position] = max(change.Lot.Free.Cores, 0)
-		p.index.unsorted = p.index.unsorted || change.Lot.Ask != l.Lot.Ask
-	}
+	repriced := change.Lot.Ask != l.Lot.Ask
 	l.Listing = *change
+	for _, p := range l.places {
+		if p.index.free[p.position] = max(change.Lot.Free.Cores, 0); repriced && !p.index.unsorted {
+			p.index.move(p.position)
+		}
+	}
 }
 
 func (s *Searcher) add(first *protocols.Listing) {
@@ -169,14 +185,34 @@ func (s *Searcher) index(resourceType string) *index {
 	return x
 }
 
-func (x *index) sort() {
-	if !x.unsorted {
-		return
+func cheaper(a, b *listing) int {
+	if a.Lot.Ask != b.Lot.Ask {
+		return cmp.Compare(a.Lot.Ask, b.Lot.Ask)
 	}
-	slices.SortFunc(x.listings, func(a, b *listing) int {
-		return cmp.Or(cmp.Compare(a.Lot.Ask, b.Lot.Ask), cmp.Compare(b.Lot.Resource.Pace(), a.Lot.Resource.Pace()), a.Number-b.Number)
-	})
-	for i, l := range x.listings {
+	return cmp.Or(cmp.Compare(b.Lot.Resource.Pace(), a.Lot.Resource.Pace()), a.Number-b.Number)
+}
+
+// sort is put off until a search, as new listings come all at once.
+func (x *index) sort() {
+	if x.unsorted {
+		slices.SortFunc(x.listings, cheaper)
+		x.renumber(0, len(x.listings)-1)
+		x.unsorted = false
+	}
+}
+
+// move puts a listing whose ask has changed in its new place.
+func (x *index) move(from int) {
+	l := x.listings[from]
+	rest := slices.Delete(x.listings, from, from+1)
+	to, _ := slices.BinarySearchFunc(rest, l, cheaper)
+	x.listings = slices.Insert(rest, to, l)
+	x.renumber(min(from, to), max(from, to))
+}
+
+func (x *index) renumber(first, last int) {
+	for i := first; i <= last; i++ {
+		l := x.listings[i]
 		x.free[i] = max(l.Lot.Free.Cores, 0)
 		for k := range l.places {
 			if l.places[k].index == x {
@@ -184,5 +220,4 @@ func (x *index) sort() {
 			}
 		}
 	}
-	x.unsorted = false
 }

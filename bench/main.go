@@ -17,7 +17,7 @@ import (
 	"time"
 )
 
-var suites = map[string]func(*bench) error{"tender": (*bench).tender, "replay": (*bench).replay, "scale": (*bench).scale}
+var suites = map[string]func(*bench) error{"tender": (*bench).tender, "replay": (*bench).replay, "scale": (*bench).scale, "backlog": (*bench).backlog}
 
 type bench struct {
 	shared, scratch, marketSim string

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bufio"
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,23 +39,25 @@ func (b *bench) replay() error {
 
 // scale replays a trace and one ten times as long, at its own load and at one under which the queue grows without bound.
 func (b *bench) scale() error {
-	short, err := b.repeatTrace(ctc, 1)
-	if err != nil {
-		return err
-	}
-	long, err := b.repeatTrace(ctc, 10)
-	if err != nil {
-		return err
-	}
-	fmt.Println("| Queue | Load | 77,205 jobs | 772,050 jobs | Time | Memory |")
-	fmt.Println("|---|---|--:|--:|--:|--:|")
-	for _, c := range [][2]string{{"fcfs", ""}, {"easy", ""}, {"conservative", ""}, {"fcfs", "3"}, {"easy", "3"}, {"sjf", "3"}} {
-		best, err := b.race(b.replayCommand(short, c[0], "--set", "load="+c[1]), b.replayCommand(long, c[0], "--set", "load="+c[1]))
+	fmt.Println("| Trace | Queue | Load | Once | Ten times over | Time | Memory |")
+	fmt.Println("|---|---|---|--:|--:|--:|--:|")
+	for _, name := range []string{kth, ctc} {
+		short, err := b.repeatTrace(name, 1)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %s | %v | %v | ×%.1f | ×%.1f |\n", c[0], map[string]string{"": "its own", "3": "3"}[c[1]], best[0], best[1],
-			best[1].cpu.Seconds()/best[0].cpu.Seconds(), best[1].megabytes/best[0].megabytes)
+		long, err := b.repeatTrace(name, 10)
+		if err != nil {
+			return err
+		}
+		for _, c := range [][2]string{{"easy", ""}, {"conservative", ""}, {"fcfs", "3"}, {"easy", "3"}, {"sjf", "3"}} {
+			best, err := b.race(b.replayCommand(short, c[0], "--set", "load="+c[1]), b.replayCommand(long, c[0], "--set", "load="+c[1]))
+			if err != nil {
+				return err
+			}
+			fmt.Printf("| %.3s | %s | %s | %v | %v | ×%.1f | ×%.1f |\n", name, c[0], cmp.Or(c[1], "its own"), best[0], best[1],
+				best[1].cpu.Seconds()/best[0].cpu.Seconds(), best[1].megabytes/best[0].megabytes)
+		}
 	}
 	return nil
 }
@@ -63,11 +68,17 @@ func (b *bench) repeatTrace(name string, times int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, span := fmt.Appendf(nil, "; MaxProcs: %d\n", t.Cores), t.Records[len(t.Records)-1].Submit.Seconds()
+	path := filepath.Join(b.scratch, fmt.Sprintf("%d.swf", times))
+	file, err := os.Create(path)
+	if err != nil {
+		return "", err
+	}
+	out := bufio.NewWriter(file)
+	fmt.Fprintf(out, "; MaxProcs: %d\n", t.Cores)
+	span := t.Records[len(t.Records)-1].Submit.Seconds()
 	for i := range times * len(t.Records) {
 		r, round := t.Records[i%len(t.Records)], float64(i/len(t.Records))
-		text = fmt.Appendf(text, "%d %.0f -1 %.0f %d -1 -1 -1 %.0f -1 1 1 1 1 1 1 -1 -1\n", i+1, r.Submit.Seconds()+round*span, r.Runtime.Seconds(), r.Cores, r.Estimate.Seconds())
+		fmt.Fprintf(out, "%d %.0f -1 %.0f %d -1 -1 -1 %.0f -1 1 1 1 1 1 1 -1 -1\n", i+1, r.Submit.Seconds()+round*span, r.Runtime.Seconds(), r.Cores, r.Estimate.Seconds())
 	}
-	path := filepath.Join(b.scratch, fmt.Sprintf("%d.swf", times))
-	return path, os.WriteFile(path, text, 0o600)
+	return path, errors.Join(out.Flush(), file.Close())
 }

@@ -27,6 +27,7 @@ type Grid struct {
 	close func() error
 
 	coordinator, searcher, broker *host
+	patron                        agents.Patron
 
 	// mu guards what follows. Messages are sent to the agents only under it and while ctx lasts,
 	// so that none reaches an agent that has stopped.
@@ -57,7 +58,9 @@ func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 		return agents.NewCoordinator(id, agents.Charter{Policy: s.policy, Rules: s.rules, Searcher: &g.searcher.agent})
 	})
 	g.broker = g.spawn("broker", func(id agents.Identity) actor.Actor {
-		return agents.NewBroker(id, agents.ToCoordinator, agents.Contacts{Coordinator: &g.coordinator.agent}, client{g})
+		return agents.NewBroker(id, agents.Brokerage{
+			Route: agents.ToCoordinator, Contacts: agents.Contacts{Coordinator: &g.coordinator.agent}, Client: client{g}, Ledger: &market.Ledger{},
+		})
 	})
 	return g, nil
 }

@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -88,6 +89,7 @@ func (h *host) stop() {
 
 func (h *host) Now() market.Time        { return h.grid.now() }
 func (h *host) NewID() uuid.UUID        { return uuid.New() }
+func (h *host) NewRandom() *rand.Rand   { return rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())) }
 func (h *host) Logger() *zerolog.Logger { return &h.grid.logger }
 
 func (h *host) WakeAt(t market.Time) {

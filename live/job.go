@@ -176,6 +176,9 @@ func (c client) Waiting(job *market.Job, reason string) {
 	}
 }
 
+// PatronOf lets every job bid what it states, with no limit on spending.
+func (c client) PatronOf(*market.Job) *agents.Patron { return &c.patron }
+
 // Placed has nothing to add: a worker here marks the job as running itself.
 func (c client) Placed(*market.Job, *protocols.Agent) {}
 

@@ -44,8 +44,8 @@ func configure(options []Option) (settings, error) {
 		return s, fmt.Errorf("%w: the backlog must hold at least one job", ErrInvalid)
 	case s.policy.Negotiation == nil || s.policy.Order == nil:
 		return s, fmt.Errorf("%w: the policy must have an Order and a Negotiation, as jobs here have no home site", ErrInvalid)
-	case s.rules.SearchLimit < 1 && s.rules.SearchLimit != agents.EverySeller || s.rules.MaxWait < 0:
-		return s, fmt.Errorf("%w: the rules need a SearchLimit and a MaxWait; start from agents.DefaultRules", ErrInvalid)
+	case s.rules.SearchLimit < 1 && s.rules.SearchLimit != agents.EverySeller || s.rules.MaxWait < 0 || s.rules.Auction != agents.Sealed && !(s.rules.Step > 0):
+		return s, fmt.Errorf("%w: the rules need a SearchLimit, a MaxWait and a Step; start from agents.DefaultRules", ErrInvalid)
 	}
 	return s, nil
 }

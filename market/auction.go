@@ -4,9 +4,9 @@ package market
 type Sale[T any] struct {
 	Entry *Entry[T]
 	Share Share
-	// Rival is the highest losing bid that would have fitted in the winner's place, or zero.
-	Rival Rate
-	Price Rate
+	// Outbid says that a losing bid, higher than the winner's, would have fitted in its place.
+	Outbid bool
+	Price  Rate
 }
 
 // Auction sells a lot to the best-ranked entries of the books that fit it, and appends them to sales.
@@ -23,7 +23,7 @@ func Auction[T any](sales []Sale[T], lot Lot, books Books[T], pricing Pricing, n
 				break
 			}
 		}
-		e.book.Remove(e)
+		e.Leave()
 		share := lot.ShareOf(e.Job, now)
 		lot.Take(share)
 		if lot.Reservation.For.Job == e.Job.ID {
@@ -38,17 +38,18 @@ func Auction[T any](sales []Sale[T], lot Lot, books Books[T], pricing Pricing, n
 		sales[i].setPrice(lot, books, pricing, now)
 	}
 	for _, unsettled := range sales[firm:] {
-		unsettled.Entry.book.Add(unsettled.Entry)
+		unsettled.Entry.Rejoin()
 	}
 	return sales[:firm]
 }
 
 func (s *Sale[T]) setPrice(unsold Lot, losers Books[T], pricing Pricing, now Time) {
 	unsold.Return(s.Share)
-	s.Rival = losers.HighestBid(&unsold, now)
-	if s.Entry.Rank.Overdue() {
-		pricing = nil
+	ask, bid := unsold.AskFor(s.Entry.Job), s.Entry.Bid
+	least := ask
+	if pricing == nil || s.Entry.Rank.Overdue() {
+		pricing, least = nil, bid
 	}
-	ask := unsold.AskFor(s.Entry.Job)
-	s.Price = pricing.between(ask, s.Entry.Bid, s.Entry.Bid, max(s.Rival, ask))
+	rival := losers.bidWithin(&unsold, now, least, bid)
+	s.Price, s.Outbid = pricing.between(ask, bid, bid, rival), rival > bid
 }

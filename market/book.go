@@ -2,23 +2,37 @@ package market
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // Entry is a claim that waits in a [Book]. Its Claim must not change while it is there.
 type Entry[T any] struct {
+	// What a search reads comes first, and includes the children's envelopes, so that it touches
+	// little memory in a long book.
+	left, right          *Entry[T]
+	own, onLeft, onRight envelope
+
 	Claim
 	// Owner is the caller's own record of the job.
 	Owner T
 
-	book        *Book[T] // the one that it is in, or was in last
-	waiting     bool
-	left, right *Entry[T]
-	below       envelope
+	book    *Book[T] // the one that it is in, or was in last
+	waiting bool
 }
 
 // Waiting reports whether the entry is in a book.
 func (e *Entry[T]) Waiting() bool { return e.waiting }
+
+// Leave takes the entry out of its book, if it is in one.
+func (e *Entry[T]) Leave() {
+	if e.waiting {
+		e.book.Remove(e)
+	}
+}
+
+// Rejoin puts the entry back into the book that it left.
+func (e *Entry[T]) Rejoin() { e.book.Add(e) }
 
 // Book holds waiting jobs of one type in order of rank, and finds the first that fits a lot without
 // reading the rest. It keeps a tree for each width of job. The zero value is an empty book.
@@ -31,6 +45,9 @@ type Book[T any] struct {
 type shelf[T any] struct {
 	cores, gpus int
 	root, head  *Entry[T]
+	// all is the envelope of the whole tree, and first the rank of its head.
+	all   envelope
+	first Rank
 }
 
 // Len returns the number of entries.
@@ -38,6 +55,15 @@ func (b *Book[T]) Len() int { return b.count }
 
 // Head returns the best-ranked entry, or nil.
 func (b *Book[T]) Head() *Entry[T] { return b.head }
+
+// TopBid returns the highest bid, or -1 if the book is empty.
+func (b *Book[T]) TopBid() Rate {
+	top := Rate(-1)
+	for _, s := range b.shelves {
+		top = max(top, s.all.bid)
+	}
+	return top
+}
 
 func (b *Book[T]) find(job *Job) (int, bool) {
 	return slices.BinarySearchFunc(b.shelves, job, func(s shelf[T], job *Job) int {
@@ -52,8 +78,9 @@ func (b *Book[T]) Add(e *Entry[T]) {
 		b.shelves = slices.Insert(b.shelves, i, shelf[T]{cores: e.Job.Cores, gpus: e.Job.GPUs})
 	}
 	s := &b.shelves[i]
-	e.book, e.waiting = b, true
+	e.book, e.waiting, e.own = b, true, envelope{e.Job.Length(), e.Job.Memory, e.Bid}
 	s.root, s.head, b.head = s.root.insert(e), s.head.orBetter(e), b.head.orBetter(e)
+	s.all, s.first = s.root.whole(), s.head.Rank
 	b.count++
 }
 
@@ -63,16 +90,22 @@ func (b *Book[T]) Remove(e *Entry[T]) {
 	s := &b.shelves[i]
 	if s.root = s.root.remove(e); s.root == nil {
 		b.shelves = slices.Delete(b.shelves, i, i+1)
-	} else if s.head == e {
+	} else if s.all = s.root.whole(); s.head == e {
 		s.head = s.root.leftmost()
+		s.first = s.head.Rank
 	}
 	e.waiting, e.left, e.right = false, nil, nil
-	b.count--
-	if b.head == e {
-		b.head = nil
-		for i := range b.shelves {
-			b.head = b.head.orBetter(b.shelves[i].head)
+	if b.count--; b.head != e {
+		return
+	}
+	var first *shelf[T]
+	for i := range b.shelves {
+		if s := &b.shelves[i]; first == nil || s.first.Before(first.first) {
+			first = s
 		}
+	}
+	if b.head = nil; first != nil {
+		b.head = first.head
 	}
 }
 
@@ -93,9 +126,7 @@ func (books Books[T]) First(lot *Lot, now Time) *Entry[T] {
 	s := search[T]{lot: lot, now: now}
 	for _, b := range books {
 		for i := 0; i < len(b.shelves) && b.shelves[i].cores <= lot.Free.Cores; i++ {
-			if shelf := &b.shelves[i]; s.found == nil || shelf.head.Rank.Before(s.found.Rank) {
-				s.first(shelf.root, s.enter(shelf))
-			}
+			s.firstOn(&b.shelves[i])
 		}
 	}
 	return s.found
@@ -103,10 +134,21 @@ func (books Books[T]) First(lot *Lot, now Time) *Entry[T] {
 
 // HighestBid returns the highest bid that the lot admits, or zero.
 func (books Books[T]) HighestBid(lot *Lot, now Time) Rate {
-	s := search[T]{lot: lot, now: now}
+	return books.bidWithin(lot, now, 0, math.MaxFloat64)
+}
+
+// Outbid reports whether the lot admits a bid above the given one.
+func (books Books[T]) Outbid(lot *Lot, now Time, bid Rate) bool {
+	return books.bidWithin(lot, now, bid, bid) > bid
+}
+
+// bidWithin is HighestBid, but no less than `least`, and content with any bid above `enough`.
+// Where the book is not in order of bids, that can spare most of a search.
+func (books Books[T]) bidWithin(lot *Lot, now Time, least, enough Rate) Rate {
+	s := search[T]{lot: lot, now: now, bid: least, enough: enough}
 	for _, b := range books {
 		for i := 0; i < len(b.shelves) && b.shelves[i].cores <= lot.Free.Cores; i++ {
-			s.highest(b.shelves[i].root, s.enter(&b.shelves[i]))
+			s.highestOn(&b.shelves[i])
 		}
 	}
 	return s.bid

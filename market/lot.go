@@ -21,6 +21,8 @@ type Reservation struct {
 	Start Time `json:"start"`
 	// Spare is the capacity that will be left over then.
 	Spare Capacity `json:"spare"`
+	// SpareBid is the least that a job must bid to keep spare capacity beyond Start.
+	SpareBid Rate `json:"spare_bid,omitempty"`
 }
 
 // Binds reports whether a job of the given rank must make way for the reservation.
@@ -45,11 +47,11 @@ func (l *Lot) Serves(c *Claim) bool { return l.Resource.Suits(c.Job) && l.AskFor
 func (l *Lot) Admits(c *Claim, now Time) bool {
 	need := c.Job.Needs()
 	return l.Free.Holds(need) && l.Resource.OfType(c.Job.Type) && l.AskFor(c.Job) <= c.Bid &&
-		(!l.Reservation.Binds(c.Rank) || l.Reservation.allows(need, l.Resource.Takes(c.Job), now))
+		(!l.Reservation.Binds(c.Rank) || l.Reservation.allows(need, c.Bid, l.Resource.Takes(c.Job), now))
 }
 
-func (r *Reservation) allows(need Capacity, takes time.Duration, now Time) bool {
-	return r.Spare.Holds(need) || r.comesAfter(takes, now)
+func (r *Reservation) allows(need Capacity, bid Rate, takes time.Duration, now Time) bool {
+	return r.Spare.Holds(need) && bid >= r.SpareBid || r.comesAfter(takes, now)
 }
 
 func (r *Reservation) comesAfter(takes time.Duration, now Time) bool {

@@ -105,7 +105,7 @@ func drawLot(t *rapid.T, entries []*entry) market.Lot {
 	}
 	if len(entries) > 0 && rapid.Bool().Draw(t, "reserved") {
 		lot.Reservation = market.Reservation{
-			Held: true, For: rapid.SampledFrom(entries).Draw(t, "for").Rank, Spare: capacity(),
+			Held: true, For: rapid.SampledFrom(entries).Draw(t, "for").Rank, Spare: capacity(), SpareBid: market.Rate(rapid.IntRange(0, 5).Draw(t, "spare bid")),
 			Start: rapid.SampledFrom([]market.Time{0, 2e9, 5e9, market.Never}).Draw(t, "start"),
 		}
 	}
@@ -137,7 +137,7 @@ func TestBookAgreesWithAScan(t *testing.T) {
 				}
 			}
 			books := market.Books[struct{}]{&book}
-			if books.First(&lot, 0) != first || books.HighestBid(&lot, 0) != highest || book.Head() != entries[0] || book.Len() != len(entries) {
+			if books.First(&lot, 0) != first || books.HighestBid(&lot, 0) != highest || books.Outbid(&lot, 0, 4) != (highest > 4) || book.Head() != entries[0] || book.Len() != len(entries) {
 				t.Fatalf("the book disagrees on lot %+v", lot)
 			}
 			gone := rapid.IntRange(0, len(entries)-1).Draw(t, "gone")

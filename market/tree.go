@@ -1,6 +1,9 @@
 package market
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // A shelf's entries form a treap: a search tree by rank, balanced by a hash of the job's id.
 // Each node knows the most modest demands below it, so a search skips subtrees where nothing fits.
@@ -12,21 +15,31 @@ type envelope struct {
 	bid    Rate
 }
 
-func (v *envelope) include(w *envelope) {
-	v.length, v.memory = min(v.length, w.length), min(v.memory, w.memory)
+// nothing is the envelope of an empty tree.
+var nothing = envelope{Forever, math.MaxInt64, -1}
+
+func (v envelope) with(w envelope) envelope {
 	if w.bid > v.bid {
 		v.bid = w.bid
 	}
+	return envelope{min(v.length, w.length), min(v.memory, w.memory), v.bid}
 }
 
-func (e *Entry[T]) refresh() *Entry[T] {
-	e.below = envelope{e.Job.Length(), e.Job.Memory, e.Bid}
-	if e.left != nil {
-		e.below.include(&e.left.below)
+// whole returns the envelope of the tree under e.
+func (e *Entry[T]) whole() envelope {
+	if e == nil {
+		return nothing
 	}
-	if e.right != nil {
-		e.below.include(&e.right.below)
-	}
+	return e.own.with(e.onLeft).with(e.onRight)
+}
+
+func (e *Entry[T]) withLeft(tree *Entry[T]) *Entry[T] {
+	e.left, e.onLeft = tree, tree.whole()
+	return e
+}
+
+func (e *Entry[T]) withRight(tree *Entry[T]) *Entry[T] {
+	e.right, e.onRight = tree, tree.whole()
 	return e
 }
 
@@ -45,14 +58,13 @@ func (e *Entry[T]) orBetter(other *Entry[T]) *Entry[T] {
 func (e *Entry[T]) insert(added *Entry[T]) *Entry[T] {
 	switch {
 	case e == nil || added.priority() > e.priority():
-		added.left, added.right = e.split(added.Rank)
-		return added.refresh()
+		before, after := e.split(added.Rank)
+		return added.withLeft(before).withRight(after)
 	case added.Rank.Before(e.Rank):
-		e.left = e.left.insert(added)
+		e.left, e.onLeft = e.left.insert(added), e.onLeft.with(added.own)
 	default:
-		e.right = e.right.insert(added)
+		e.right, e.onRight = e.right.insert(added), e.onRight.with(added.own)
 	}
-	e.below.include(&added.below)
 	return e
 }
 
@@ -61,11 +73,11 @@ func (e *Entry[T]) split(at Rank) (before, after *Entry[T]) {
 		return nil, nil
 	}
 	if e.Rank.Before(at) {
-		e.right, after = e.right.split(at)
-		return e.refresh(), after
+		before, after = e.right.split(at)
+		return e.withRight(before), after
 	}
-	before, e.left = e.left.split(at)
-	return before, e.refresh()
+	before, after = e.left.split(at)
+	return before, e.withLeft(after)
 }
 
 func (e *Entry[T]) remove(gone *Entry[T]) *Entry[T] {
@@ -73,11 +85,9 @@ func (e *Entry[T]) remove(gone *Entry[T]) *Entry[T] {
 	case e == gone:
 		return e.left.join(e.right)
 	case gone.Rank.Before(e.Rank):
-		e.left = e.left.remove(gone)
-	default:
-		e.right = e.right.remove(gone)
+		return e.withLeft(e.left.remove(gone))
 	}
-	return e.refresh()
+	return e.withRight(e.right.remove(gone))
 }
 
 func (e *Entry[T]) join(after *Entry[T]) *Entry[T] {
@@ -87,11 +97,9 @@ func (e *Entry[T]) join(after *Entry[T]) *Entry[T] {
 	case after == nil:
 		return e
 	case e.priority() > after.priority():
-		e.right = e.right.join(after)
-		return e.refresh()
+		return e.withRight(e.right.join(after))
 	}
-	after.left = e.join(after.left)
-	return after.refresh()
+	return after.withLeft(e.join(after.left))
 }
 
 func (e *Entry[T]) leftmost() *Entry[T] {
@@ -111,35 +119,58 @@ func (e *Entry[T]) appendTo(all []*Entry[T]) []*Entry[T] {
 // search walks the shelves for one lot. In its methods, `bound` says that the lot's reservation
 // binds every entry of the subtree.
 type search[T any] struct {
-	lot   *Lot
-	now   Time
-	need  Capacity
-	found *Entry[T]
-	bid   Rate
+	lot         *Lot
+	now         Time
+	need        Capacity
+	found       *Entry[T]
+	bid, enough Rate
 }
 
 func (s *search[T]) enter(shelf *shelf[T]) (bound bool) {
 	s.need.Cores, s.need.GPUs = shelf.cores, shelf.gpus
-	return s.lot.Reservation.Binds(shelf.head.Rank)
+	return s.lot.Reservation.Binds(shelf.first)
 }
 
-func (s *search[T]) mayFitBelow(e *Entry[T], bound bool) bool {
-	s.need.Memory = e.below.memory
-	return s.lot.Ask <= e.below.bid && s.lot.Free.Holds(s.need) &&
-		(!bound || s.lot.Reservation.allows(s.need, s.lot.Resource.Duration(e.below.length), s.now))
+func (s *search[T]) mayFit(v *envelope, bound bool) bool {
+	s.need.Memory = v.memory
+	return s.lot.Ask <= v.bid && s.lot.Free.Holds(s.need) &&
+		(!bound || s.lot.Reservation.allows(s.need, v.bid, s.lot.Resource.Duration(v.length), s.now))
 }
 
-func (s *search[T]) bindsAllAfter(e *Entry[T]) bool {
-	return s.lot.Reservation.Held && !e.Rank.Before(s.lot.Reservation.For)
+func (s *search[T]) fits(e *Entry[T], bound bool) bool {
+	return s.mayFit(&e.own, bound) && s.lot.Admits(&e.Claim, s.now)
 }
 
-// first reports whether the search of this shelf is over.
-func (s *search[T]) first(e *Entry[T], bound bool) bool {
-	for ; e != nil && s.mayFitBelow(e, bound); e, bound = e.right, s.bindsAllAfter(e) {
-		if s.first(e.left, bound) || s.found != nil && s.found.Rank.Before(e.Rank) {
+func (s *search[T]) bindsAllAfter(e *Entry[T], bound bool) bool {
+	return bound || s.lot.Reservation.Held && !e.Rank.Before(s.lot.Reservation.For)
+}
+
+// firstOn and highestOn try the shelf's head before its tree, as it is often the answer.
+func (s *search[T]) firstOn(shelf *shelf[T]) {
+	switch bound := s.enter(shelf); {
+	case s.found != nil && s.found.Rank.Before(shelf.first) || !s.mayFit(&shelf.all, bound):
+	case s.fits(shelf.head, bound):
+		s.found = shelf.head
+	default:
+		s.first(shelf.root, &shelf.all, bound)
+	}
+}
+
+func (s *search[T]) highestOn(shelf *shelf[T]) {
+	bound := s.enter(shelf)
+	if shelf.all.bid > s.bid && shelf.head.own.bid > s.bid && s.fits(shelf.head, bound) {
+		s.bid = shelf.head.own.bid
+	}
+	s.highest(shelf.root, &shelf.all, bound)
+}
+
+// first takes a tree and its envelope, and reports whether the search of this shelf is over.
+func (s *search[T]) first(e *Entry[T], v *envelope, bound bool) bool {
+	for ; e != nil && s.mayFit(v, bound); e, v, bound = e.right, &e.onRight, s.bindsAllAfter(e, bound) {
+		if s.first(e.left, &e.onLeft, bound) || s.found != nil && s.found.Rank.Before(e.Rank) {
 			return true
 		}
-		if s.lot.Admits(&e.Claim, s.now) {
+		if s.fits(e, bound) {
 			s.found = e
 			return true
 		}
@@ -147,19 +178,19 @@ func (s *search[T]) first(e *Entry[T], bound bool) bool {
 	return false
 }
 
-func (s *search[T]) highest(e *Entry[T], bound bool) {
-	if e == nil || e.below.bid <= s.bid || !s.mayFitBelow(e, bound) {
+func (s *search[T]) highest(e *Entry[T], v *envelope, bound bool) {
+	if v.bid <= s.bid || s.bid > s.enough || !s.mayFit(v, bound) {
 		return
 	}
-	if e.Bid > s.bid && s.lot.Admits(&e.Claim, s.now) {
+	if e.own.bid > s.bid && s.fits(e, bound) {
 		s.bid = e.Bid
 	}
 	// The side with the higher bid goes first, so that it can rule out the other.
-	if e.right != nil && e.right.below.bid == e.below.bid {
-		s.highest(e.right, s.bindsAllAfter(e))
-		s.highest(e.left, bound)
+	if e.onRight.bid > e.onLeft.bid {
+		s.highest(e.right, &e.onRight, s.bindsAllAfter(e, bound))
+		s.highest(e.left, &e.onLeft, bound)
 	} else {
-		s.highest(e.left, bound)
-		s.highest(e.right, s.bindsAllAfter(e))
+		s.highest(e.left, &e.onLeft, bound)
+		s.highest(e.right, &e.onRight, s.bindsAllAfter(e, bound))
 	}
 }

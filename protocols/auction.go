@@ -13,7 +13,9 @@ type State struct {
 	// Sequence rises with each State of the resource, so that a late one can be ignored.
 	Sequence uint64     `json:"sequence"`
 	Lot      market.Lot `json:"lot"`
-	Closed   bool       `json:"closed,omitempty"`
+	// ReservedBy is the coordinator that asked for the lot's reservation, or nil if the site's queue made it.
+	ReservedBy *Agent `json:"reserved_by,omitempty"`
+	Closed     bool   `json:"closed,omitempty"`
 }
 
 // Advert puts the free cores of a resource up for auction, with its ask as the reserve price.
@@ -22,6 +24,10 @@ type State struct {
 type Advert struct {
 	Header
 	State
+	// Ended is the attempt whose end led to this advert, if any.
+	Ended market.Attempt `json:"ended,omitzero"`
+	// Learning says that the ask may change with the news, which asks for a [Bulletin].
+	Learning bool `json:"learning,omitempty"`
 }
 
 // WinningBid proposes to the seller a job that won some of its lot, and the price.

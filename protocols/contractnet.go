@@ -71,8 +71,8 @@ const (
 	Withdrawn Rejection = "the request was withdrawn"
 )
 
-// Started answers an award: the job runs. It is an inform in a tender, and in an auction the
-// seller's accept-proposal.
+// Started answers an award: the job runs or, after an [Assign], is queued. It is an inform in a
+// tender, and in an auction the seller's accept-proposal.
 type Started struct {
 	Header
 	market.Attempt
@@ -114,8 +114,14 @@ func (m *CallForProposals) Gist() string {
 func (m *Propose) Gist() string        { return fmt.Sprintf("job %d for %.4g", m.Ticket.Job, m.Offer.Ask) }
 func (m *Refuse) Gist() string         { return fmt.Sprintf("no room for job %d", m.Ticket.Job) }
 func (m *RejectProposal) Gist() string { return string(m.Reason) }
-func (m *Started) Gist() string        { return fmt.Sprintf("%v started", m.Attempt) }
-func (m *NotStarted) Gist() string     { return fmt.Sprintf("%v not started", m.Attempt) }
+func (m *Started) Gist() string {
+	if m.Protocol == FIPARequest {
+		return fmt.Sprintf("%v queued", m.Attempt)
+	}
+	return fmt.Sprintf("%v started", m.Attempt)
+}
+
+func (m *NotStarted) Gist() string { return fmt.Sprintf("%v not started", m.Attempt) }
 
 // Gist describes the award in either kind of message that carries one.
 func (a *Award) Gist() string {

@@ -9,6 +9,9 @@
 //	contract net  coordinator to managers            CallForProposals, Propose, Refuse, AcceptProposal,
 //	                                                 RejectProposal, Started, NotStarted
 //	auction       manager to coordinator             Advert, WinningBid, Started, NotStarted
+//	open auction  coordinator to brokers             AuctionNotice, PriceCall, PriceAnswer, AuctionVerdict
+//	new quotes    coordinator to traders that learn  Bulletin
+//	assignment    coordinator to manager             Assign, Started, NotStarted
 //	reservation   coordinator to managers            StartQuery, StartQuote, Reserve, Reserved, Release
 //	lease         manager to broker                  Renew, Renewed
 //

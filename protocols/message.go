@@ -47,10 +47,12 @@ const (
 	FIPAQuery
 	FIPAContractNet
 	SealedAuction
+	FIPAEnglishAuction
+	FIPADutchAuction
 )
 
 func (p Protocol) String() string {
-	return [...]string{"fipa-request", "fipa-query", "fipa-contract-net", "gridmarket-auction"}[p]
+	return [...]string{"fipa-request", "fipa-query", "fipa-contract-net", "gridmarket-auction", "fipa-auction-english", "fipa-auction-dutch"}[p]
 }
 
 // ConversationID is chosen by the agent that starts a conversation, and repeated in all its messages.

@@ -13,6 +13,8 @@ type Request struct {
 	Number int         `json:"attempt"`
 	// Bid is the opening bid. It stands until a [Bid] replaces it.
 	Bid market.Rate `json:"bid"`
+	// Learning says that the bid may change with the news, which asks for a [Bulletin].
+	Learning bool `json:"learning,omitempty"`
 	// LeaseEnd is, for a manager, when it must drop the job unless its lease has been renewed.
 	LeaseEnd market.Time `json:"lease_end,omitzero"`
 }
@@ -54,6 +56,12 @@ type Declined struct {
 	Handling market.Handling `json:"handling"`
 }
 
+// Assign asks a manager to put a job into its queue. It picks the resource itself.
+type Assign struct {
+	Header
+	Award
+}
+
 // Cancel withdraws a request from a coordinator, or stops a job at a manager.
 type Cancel struct {
 	Header
@@ -86,6 +94,7 @@ type Renewed struct {
 }
 
 func (*Request) Performative() Performative { return ActRequest }
+func (*Assign) Performative() Performative  { return ActRequest }
 func (*Agree) Performative() Performative   { return ActAgree }
 func (*Bid) Performative() Performative     { return ActPropose }
 func (*Awarded) Performative() Performative { return ActInform }
@@ -126,6 +135,7 @@ func (m *Awarded) Gist() string {
 
 func (m *Declined) Gist() string { return fmt.Sprintf("%v %v: %s", m.Attempt, m.Outcome, m.Reason) }
 func (m *Bid) Gist() string      { return fmt.Sprintf("%v, bid %.4g", m.Attempt, m.Bid) }
+func (m *Assign) Gist() string   { return fmt.Sprintf("queue %v", m.Contract.Attempt()) }
 func (m *Cancel) Gist() string   { return m.String() }
 func (m *Result) Gist() string   { return fmt.Sprintf("%v %v", m.Contract.Attempt(), m.Outcome) }
 func (m *Renew) Gist() string    { return fmt.Sprintf("renew %v", m.Attempts) }

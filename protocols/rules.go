@@ -39,6 +39,18 @@ var follows = map[Protocol]map[Performative][]Performative{
 		ActAcceptProposal: {ActPropose},
 		ActRejectProposal: {ActPropose},
 	},
+	FIPAEnglishAuction: openAuction,
+	FIPADutchAuction:   openAuction,
+}
+
+// In an open auction a standing bid answers for a silent broker, so a verdict can follow the call itself.
+var openAuction = map[Performative][]Performative{
+	ActInform:         {opens},
+	ActCFP:            {ActInform},
+	ActPropose:        {ActCFP},
+	ActRefuse:         {ActCFP},
+	ActAcceptProposal: {ActCFP},
+	ActRejectProposal: {ActCFP},
 }
 
 // Referee checks that messages, taken in the order in which they were sent, keep to the rules of

@@ -22,11 +22,25 @@ type Listing struct {
 type Search struct {
 	Header
 	Claim market.Claim `json:"claim"`
-	// Later asks for resources that could reserve for the job, in place of those with room now.
-	Later bool `json:"later,omitempty"`
+	Want  Want         `json:"want"`
+	// All lifts the searcher's limit on the number of sellers.
+	All bool `json:"all,omitempty"`
 	// Changes are the adverts since the last search, less the awards that are still in flight.
 	Changes []Listing `json:"changes,omitempty"`
 }
+
+// Want is what a [Search] needs of a resource.
+type Want string
+
+// The kinds of search.
+const (
+	// Room is to start the job now.
+	Room Want = "has room for"
+	// Reservation is to keep room for it.
+	Reservation Want = "could reserve for"
+	// Service is to run it at some time.
+	Service Want = "could run"
+)
 
 // Found lists the best resource of each seller found, cheapest first.
 type Found struct {
@@ -36,16 +50,15 @@ type Found struct {
 	Others []int `json:"others,omitempty"`
 	// Unserved says why no resource could serve the job even if all were idle, where that is so.
 	Unserved string `json:"unserved,omitempty"`
+	// PricedOut says that the cause is only the bid and the asks: some resource costs less than the job is worth.
+	PricedOut bool `json:"priced_out,omitempty"`
 }
 
 func (*Search) Performative() Performative { return ActQueryRef }
 func (*Found) Performative() Performative  { return ActInform }
 
 func (m *Search) Gist() string {
-	if m.Later {
-		return fmt.Sprintf("who could reserve for job %d?", m.Claim.Job.ID)
-	}
-	return fmt.Sprintf("who has room for job %d?", m.Claim.Job.ID)
+	return fmt.Sprintf("who %s job %d?", m.Want, m.Claim.Job.ID)
 }
 
 func (m *Found) Gist() string {

@@ -27,7 +27,7 @@ func (a *arrivals) Happen() {
 	a.await()
 }
 
-func (r *run) submit(j *workload.Job) { r.world.Tell(r.brokers[j.Site], &j.Job) }
+func (r *run) submit(j *workload.Job) { r.world.Tell(r.brokers[r.instance.homeOf(j)], &j.Job) }
 
 // continueProcess submits the task that follows one that has just completed. After any other end,
 // the rest of the process is given up.

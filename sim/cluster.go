@@ -32,7 +32,7 @@ func newCluster(r *run, site int, manager *virtual.Place, firstMachine int) *clu
 }
 
 func (c *cluster) staging(job *market.Job) time.Duration {
-	home, t := int(c.run.jobs[job.ID-1].Site), &c.run.transfers
+	home, t := c.run.instance.homeOf(&c.run.jobs[job.ID-1]), &c.run.transfers
 	return time.Duration(market.Time(t.idleTime(home, c.site, job.Input)).Add(t.idleTime(c.site, home, job.Output)))
 }
 
@@ -63,7 +63,7 @@ func (c *cluster) Start(contract *market.Contract) {
 	if job.Runtime > job.Estimate {
 		e.finished.Outcome = market.Killed
 	}
-	if r.transfers.move(int(job.Site), c.site, job.Input, e) == nil {
+	if r.transfers.move(r.instance.homeOf(job), c.site, job.Input, e) == nil {
 		e.Happen()
 	}
 }
@@ -82,7 +82,7 @@ func (e *execution) Happen() {
 		r.world.LastAt(rec.fetched.Add(c.resources[k].Duration(e.job.Used())), e)
 		return
 	case computing:
-		if e.finished.Outcome == market.Completed && r.transfers.move(c.site, int(e.job.Site), e.job.Output, e) != nil {
+		if e.finished.Outcome == market.Completed && r.transfers.move(c.site, r.instance.homeOf(e.job), e.job.Output, e) != nil {
 			return
 		}
 	case returning:

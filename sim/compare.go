@@ -5,13 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
-
-	"github.com/gridmarket-go/gridmarket/internal/virtual"
 )
 
 // Experiment says what [Compare] compares.
@@ -34,7 +28,7 @@ type Comparison struct {
 	// Valued is false where jobs got equal budgets for want of values.
 	Valued  bool     `json:"valued"`
 	Metrics []Metric `json:"metrics"`
-	// Summaries holds each replication's summaries, in the order of Policies.
+	// Summaries holds each replication's summaries, in the order of Policies, without their sites.
 	Summaries [][]Summary `json:"summaries"`
 }
 
@@ -43,25 +37,28 @@ func Compare(ctx context.Context, s *Scenario, e Experiment) (*Comparison, error
 	if err := cmp.Or(CheckPolicies(e.Policies), s.Validate()); err != nil {
 		return nil, err
 	}
-	c := &Comparison{Scenario: s.Name, Policies: e.Policies, Runs: 1, Random: s.Varies(), Valued: s.Valued()}
-	if c.Random {
-		c.Runs = s.Runs
+	r := replicator{scenario: s, progress: e.Progress}
+	for _, policy := range e.Policies {
+		r.arms = append(r.arms, arm{policy: policy})
 	}
-	l := s.layout()
-	replications := make([]replication, c.Runs)
-	for i := range replications {
-		replications[i].draw = sync.OnceValues(func() (*instance, error) { return s.draw(l, s.Seed+uint64(i)) })
-	}
-	if err := e.runAll(ctx, replications); err != nil {
-		return nil, err
-	}
+	c := &Comparison{Scenario: s.Name, Policies: e.Policies, Valued: s.Valued()}
+	c.Runs, c.Random = r.replications()
 	observed := make([][]observation, c.Runs)
-	for i := range replications {
-		observed[i] = replications[i].observed
-		c.Summaries = append(c.Summaries, nil)
-		for _, o := range observed[i] {
-			c.Summaries[i] = append(c.Summaries[i], o.Summary)
+	c.Summaries = make([][]Summary, c.Runs)
+	r.done = func(replication int, results []*Result) error {
+		observed[replication] = observe(results)
+		for i, result := range results {
+			c.Summaries[replication] = append(c.Summaries[replication], observed[replication][i].Summary)
+			if replication == 0 && e.First != nil {
+				if err := e.First(result); err != nil {
+					return err
+				}
+			}
 		}
+		return nil
+	}
+	if err := r.run(ctx); err != nil {
+		return nil, err
 	}
 	c.Metrics = compareMetrics(observed, c.Random)
 	return c, nil
@@ -79,82 +76,6 @@ func CheckPolicies(names []string) error {
 		if slices.Index(names, name) != i {
 			return fmt.Errorf("policy %q is named twice", name)
 		}
-	}
-	return nil
-}
-
-// replication is one seed. Its jobs and results are kept only until every policy has run on it.
-type replication struct {
-	draw     func() (*instance, error)
-	results  []*Result
-	observed []observation
-}
-
-func (e *Experiment) runAll(ctx context.Context, replications []replication) error {
-	first, err := replications[0].draw()
-	if err != nil {
-		return err
-	}
-	total := len(replications) * len(e.Policies)
-	fitInMemory := memoryLimit() / float64((len(first.jobs.Jobs)+1)*bytesPerJob)
-	workers := min(runtime.GOMAXPROCS(0), total, max(int(fitInMemory), 1))
-
-	var mu sync.Mutex // guards next, the replications' results, and the callbacks
-	next := 0
-	watch := Watch{Progress: func(share float64) {
-		mu.Lock()
-		defer mu.Unlock()
-		if e.Progress != nil {
-			e.Progress(share / float64(total))
-		}
-	}}
-	group, ctx := errgroup.WithContext(ctx)
-	for range workers {
-		group.Go(func() (err error) {
-			defer func() {
-				if p := recover(); p != nil {
-					err = fmt.Errorf("a simulation panicked: %v", p)
-				}
-			}()
-			system := virtual.NewSystem()
-			for ctx.Err() == nil {
-				mu.Lock()
-				task := next
-				next++
-				mu.Unlock()
-				if task >= total {
-					return nil
-				}
-				rep, policy := &replications[task/len(e.Policies)], task%len(e.Policies)
-				in, err := rep.draw()
-				if err != nil {
-					return err
-				}
-				result, err := in.run(ctx, system, e.Policies[policy], watch)
-				if err != nil {
-					return err
-				}
-				if err := e.file(&mu, rep, policy, result, task < len(e.Policies)); err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
-}
-
-func (e *Experiment) file(mu *sync.Mutex, rep *replication, policy int, result *Result, isFirst bool) error {
-	mu.Lock()
-	defer mu.Unlock()
-	if rep.results == nil {
-		rep.results = make([]*Result, len(e.Policies))
-	}
-	if rep.results[policy] = result; !slices.Contains(rep.results, nil) {
-		*rep = replication{observed: observe(rep.results)}
-	}
-	if isFirst && e.First != nil {
-		return e.First(result)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
@@ -19,10 +20,12 @@ import (
 type instance struct {
 	*Scenario
 	*layout
-	seed     uint64
-	source   workload.Source
-	machines []machine
-	jobs     *workload.Set
+	seed         uint64
+	source       workload.Source
+	machines     []machine
+	dearest      market.Rate
+	jobs         *workload.Set
+	welfareBound func() float64
 }
 
 // machine is a resource in its place in the grid.
@@ -56,6 +59,7 @@ func (s *Scenario) draw(l *layout, seed uint64) (*instance, error) {
 		widest[m.site] = max(widest[m.site], m.Cores)
 	}
 	widestOfAll := slices.Max(widest)
+	in.dearest, in.welfareBound = grid.Dearest, sync.OnceValue(in.findWelfareBound)
 	var plan workload.Plan
 	for i := range s.Workloads {
 		sites := l.sitesOf(&s.Workloads[i])

@@ -72,6 +72,7 @@ func observe(results []*Result) []observation {
 	}
 	for p, r := range results {
 		observed[p].Summary, observed[p].sameJobs = r.Summary, same
+		observed[p].Sites = nil
 	}
 	return observed
 }
@@ -96,9 +97,12 @@ var metrics = []metric{
 	{name: "unserved_core_hours", label: "Unserved core-hours", of: func(o *observation) float64 { return o.UnservedCoreHours }},
 	{name: "mean_wait", label: "Mean wait (s)", of: func(o *observation) float64 { return o.MeanWait }},
 	{name: "common_mean_wait", label: "  of common jobs", common: true, of: func(o *observation) float64 { return ratio(o.common.wait, o.common.jobs) }},
+	{name: "wait_p90", label: "90% wait at most (s)", of: func(o *observation) float64 { return o.WaitP90 }},
 	{name: "max_wait", label: "Longest wait (s)", of: func(o *observation) float64 { return o.MaxWait }},
 	{name: "mean_bounded_slowdown", label: "Bounded slowdown", of: func(o *observation) float64 { return o.MeanBoundedSlowdown }},
 	{name: "common_mean_bounded_slowdown", label: "  of common jobs", common: true, of: func(o *observation) float64 { return ratio(o.common.slowdown, o.common.jobs) }},
+	{name: "value_weighted_slowdown", label: "  weighted by value", of: func(o *observation) float64 { return orNaN(o.ValueWeightedSlowdown) }},
+	{name: "fairness", label: "Fairness to sites", of: func(o *observation) float64 { return o.Fairness }},
 	{name: "processes_mean_turnaround", label: "Process time (s)", of: func(o *observation) float64 {
 		if o.Processes == nil {
 			return math.NaN()
@@ -108,6 +112,19 @@ var metrics = []metric{
 	{name: "deadlines_met", label: "Deadlines met", share: true, of: func(o *observation) float64 { return orNaN(o.DeadlinesMet) }},
 	{name: "utilisation", label: "Utilisation", share: true, of: func(o *observation) float64 { return o.Utilisation }},
 	{name: "welfare", label: "Welfare (credits)", of: func(o *observation) float64 { return orNaN(o.Welfare) }},
+	{name: "welfare_share", label: "  share of its bound", share: true, of: func(o *observation) float64 {
+		if orNaN(o.WelfareBound) == 0 {
+			return math.NaN()
+		}
+		return orNaN(o.Welfare) / orNaN(o.WelfareBound)
+	}},
+	{name: "buyer_surplus", label: "  buyers' surplus", of: func(o *observation) float64 { return orNaN(o.BuyerSurplus) }},
+	{name: "seller_surplus", label: "  sellers' surplus", of: func(o *observation) float64 {
+		if o.Welfare == nil {
+			return math.NaN() // prices then follow from made-up budgets
+		}
+		return o.SellerSurplus
+	}},
 	{name: "mean_price", label: "Price per core-hour", of: func(o *observation) float64 { return o.MeanPrice }},
 	{name: "best_offer_share", label: "Awards to best offer", share: true, of: func(o *observation) float64 { return orNaN(o.BestOfferShare) }},
 	{name: "wt", label: "Wt: to take-up (s)", of: func(o *observation) float64 { return o.Wt }},

@@ -3,7 +3,10 @@ package sim
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestPairedInterval(t *testing.T) {
@@ -26,4 +29,14 @@ func TestNoiseIsCalledADifferenceOneTimeInTwenty(t *testing.T) {
 	if claims < 160 || claims > 240 {
 		t.Errorf("%d of 4000", claims)
 	}
+}
+
+func TestPercentileAgreesWithSorting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 1, 2, 3, 5, 8}), 1, 50).Draw(t, "values")
+		percent := rapid.IntRange(1, 100).Draw(t, "percent")
+		if want := slices.Sorted(slices.Values(values))[(len(values)*percent+99)/100-1]; percentile(values, percent) != want {
+			t.Fatalf("want %v", want)
+		}
+	})
 }

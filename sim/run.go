@@ -12,6 +12,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/internal/bulk"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -34,27 +35,33 @@ func Run(ctx context.Context, s *Scenario, watch Watch) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return in.run(ctx, virtual.NewSystem(), s.Policy, watch)
+	return in.run(ctx, virtual.NewSystem(), arm{policy: s.Policy}, watch)
 }
 
 // run is one policy at work on an instance. It is the client of all the brokers.
 type run struct {
 	*Result
-	ctx       context.Context
-	watch     Watch
-	world     *virtual.World
-	transfers transfers
-	brokers   []*virtual.Place // by site
-	ended     int
+	arm         arm
+	policy      agents.Policy
+	ledger      market.Ledger
+	patrons     []agents.Patron // by stream
+	coordinator *virtual.Place
+	ctx         context.Context
+	watch       Watch
+	world       *virtual.World
+	transfers   transfers
+	brokers     []*virtual.Place // by site
+	ended       int
 	// reasonNumbers finds a reason's place in the result's list.
 	reasonNumbers map[string]int32
 }
 
-func (in *instance) run(ctx context.Context, system *actor.ActorSystem, policy string, watch Watch) (*Result, error) {
+func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm, watch Watch) (*Result, error) {
 	net := in.connect(in.Network)
 	r := &run{
-		Result: &Result{instance: in, jobs: in.jobs.Jobs, records: make([]record, len(in.jobs.Jobs)), reasons: []string{""}},
-		ctx:    ctx, watch: watch, reasonNumbers: map[string]int32{"": 0},
+		Result: &Result{instance: in, jobs: in.jobs.Jobs, records: bulk.Make[record](len(in.jobs.Jobs), len(in.jobs.Jobs)), reasons: []string{""}},
+		arm:    arm, policy: agents.Policies[arm.policy],
+		ctx: ctx, watch: watch, reasonNumbers: map[string]int32{"": 0},
 		world: virtual.NewWorld(system, net, rand.NewChaCha8(in.source.Sub("ids"))),
 	}
 	defer r.world.Close()
@@ -65,7 +72,8 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, policy s
 	if watch.Message != nil {
 		r.world.Observe = r.observe
 	}
-	r.spawn(agents.Policies[policy])
+	r.patrons = r.newPatrons()
+	r.spawn()
 	r.world.Boot()
 	var warm warmup
 	if in.Warmup > 0 {
@@ -75,20 +83,31 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, policy s
 	for _, stream := range in.jobs.Streams {
 		(&arrivals{r, r.jobs[stream.First:][:stream.Count]}).await()
 	}
-	switch err := r.world.Run(); {
-	case errors.Is(err, virtual.ErrEndOfTime):
-		return nil, &ScenarioError{"workloads", err}
-	case err != nil:
+	if err := r.play(); err != nil {
 		return nil, err
-	case r.ended != len(r.records):
-		return nil, fmt.Errorf("%d jobs never ended under policy %s with seed %d, which is a fault in gridmarket", len(r.records)-r.ended, policy, in.seed)
 	}
 	r.report(len(r.records)%progressStep, len(r.records))
-	return r.Result, r.summarise(policy, r.world.Messages-warm.messages)
+	return r.Result, r.summarise(arm.policy, r.world.Messages-warm.messages)
 }
 
-func (r *run) spawn(policy agents.Policy) {
-	in, timing := r.instance, agents.Timing{Timeout: agents.DefaultTimeout}
+// play runs until nothing more can happen.
+func (r *run) play() error {
+	err := r.world.Run()
+	if err == nil && r.ended < len(r.records) && r.coordinator != nil {
+		r.world.Tell(r.coordinator, agents.CloseMarket{})
+		err = r.world.Run()
+	}
+	switch err = cmp.Or(err, r.ledger.Err()); {
+	case errors.Is(err, virtual.ErrEndOfTime), errors.Is(err, market.ErrOverflow):
+		return &ScenarioError{"workloads", err}
+	case err == nil && r.ended < len(r.records):
+		return fmt.Errorf("%d jobs never ended under policy %s with seed %d, which is a fault in gridmarket", len(r.records)-r.ended, r.arm.policy, r.instance.seed)
+	}
+	return err
+}
+
+func (r *run) spawn() {
+	in, policy, timing := r.instance, r.policy, agents.Timing{Timeout: agents.DefaultTimeout}
 	place := func(role string, site int) *virtual.Place {
 		return r.world.NewPlace(role+"@"+in.sites[site].name, r.transfers.nodes[site])
 	}
@@ -96,6 +115,7 @@ func (r *run) spawn(policy agents.Policy) {
 	if policy.Negotiation != nil {
 		coordinator, searcher := place("coordinator", 0), place("searcher", 0)
 		coordinator.Processing, coordinator.Colleague, contacts.Coordinator = in.Processing, searcher, &coordinator.Agent
+		r.coordinator = coordinator
 		searcher.Spawn(agents.NewSearcher(searcher.Identity(timing), in.Rules.SearchLimit))
 		coordinator.Spawn(agents.NewCoordinator(coordinator.Identity(timing),
 			agents.Charter{Policy: policy, Rules: in.Rules, Searcher: &searcher.Agent, FixedGrid: true}))
@@ -109,10 +129,11 @@ func (r *run) spawn(policy agents.Policy) {
 		manager.Spawn(agents.NewManager(manager.Identity(timing), agents.Site{
 			Resources: backend.resources, Backend: backend, Coordinator: contacts.Coordinator,
 			Queue: batch.Disciplines[cmp.Or(s.Queue, defaultQueue)],
+			Quiet: policy.Pushes(), Traders: r.newSellers(i), Withheld: r.deviationAt(i).Withheld,
 		}))
 		broker := place("broker", i)
 		r.brokers, contacts.Home = append(r.brokers, broker), &manager.Agent
-		broker.Spawn(agents.NewBroker(broker.Identity(timing), policy.Route, contacts, r))
+		broker.Spawn(agents.NewBroker(broker.Identity(timing), agents.Brokerage{Route: policy.Route, Contacts: contacts, Client: r, Ledger: &r.ledger}))
 	}
 }
 

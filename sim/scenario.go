@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
@@ -61,6 +62,8 @@ type Site struct {
 	// make a site on each, named NAME-NODE or, with no Name, NODE. With a Count the sites take them in turn.
 	Nodes     []string
 	Resources []Resource
+	// Bidding is the strategy of its users, and Asking that of its owners. Both default to the truth.
+	Bidding, Asking market.Strategy
 }
 
 // Resource describes a pool of equal cores. Its quantities are drawn once for each run and site.

@@ -146,6 +146,9 @@ func TestRunsWithLittleToDo(t *testing.T) {
 		"warmup=2s":              {sim.JobCounts{Submitted: 2, Completed: 2}, ""},
 	} {
 		for _, policy := range policies {
+			if policy == "condor" && strings.Contains(set, "patience") {
+				continue // it starts nothing before its next cycle
+			}
 			r := run(t, parse(t, base, set, "policy="+policy))
 			checkSchedule(t, r)
 			reason := ""
@@ -169,6 +172,9 @@ workloads:
   - {jobs: 3000, gap: exponential(14s), runtime: "uniform(30s, 90s)", value: 100}
 `
 	eachPolicy(t, func(t *testing.T, policy string) {
+		if policy == "policy=condor" {
+			t.Skip("like its model, it makes no reservations")
+		}
 		wide := jobsOf(run(t, parse(t, yaml, policy)))[0]
 		if wait := wide.Start.Sub(wide.Submitted); !wide.Ran || wait > time.Hour+2*time.Minute {
 			t.Errorf("it waited %v", wait)

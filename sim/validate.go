@@ -91,6 +91,8 @@ func (s *Scenario) Validate() error {
 	v.require(s.Warmup >= 0, "warmup", "must not be negative")
 	v.require(s.Load >= 0, "load", "must be above 0")
 	v.require(s.Rules.Threshold >= 0, "market.threshold", "must not be negative")
+	v.require(s.Rules.Step >= 0.001 && s.Rules.Step <= 1, "market.step", "must be between 0.001 and 1")
+	v.require(s.Rules.Period > 0, "market.period", "must be above 0")
 	v.require(s.Rules.MaxWait >= 0, "market.max_wait", "must not be negative")
 	v.require(s.Rules.SearchLimit > 0 || s.Rules.SearchLimit == agents.EverySeller, "search.limit", "must be at least 1, or all")
 	v.require(s.Processing >= 0, "coordinators.processing", "must not be negative")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/suggest"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -18,6 +19,11 @@ func (v *validator) workload(key string, w *workload.Workload, l *layout) {
 		if name == "" || l.byName[name] == nil {
 			v.require(false, key+".at", "unknown site %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(l.byName))))
 		}
+	}
+	if f := w.Funds; f != nil {
+		v.between(key+".funds", workload.Constant(f.Initial), 0, 1e12)
+		v.between(key+".allowance", workload.Constant(f.Allowance), 0, 1e12)
+		v.require(f.Allowance == 0 || f.Period >= time.Second, key+".allowance", "needs a period of at least a second")
 	}
 	v.task(key, &w.Task)
 	for i := range w.Tasks {

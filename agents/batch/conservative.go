@@ -70,6 +70,9 @@ func (q *conservative) Dispatch(now market.Time) market.Time {
 	return q.startDue(now)
 }
 
+// Protect does nothing: a reservation would stand in the way of the plans themselves.
+func (q *conservative) Protect(market.Time) {}
+
 // advance moves a plan to the earliest start on any pool, if that is earlier than the one it has.
 func (q *conservative) advance(p *plan) {
 	best := *p

@@ -1,6 +1,10 @@
 package batch
 
-import "github.com/gridmarket-go/gridmarket/market"
+import (
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
 
 // EASY starts jobs in the given order. Where the first job of a type does not fit, it gets a
 // reservation, and later jobs may start ahead of it if they do not delay it.
@@ -8,37 +12,55 @@ func EASY(order market.Order) Discipline {
 	return func(pools Pools) Queue { return &easy{lines: newLines(pools, order)} }
 }
 
-type easy struct{ lines }
+type easy struct {
+	lines
+	// restedAs is how each pool stood when nothing more could start, and arrived lists the jobs since then.
+	restedAs []market.Lot
+	arrived  []*Waiting
+}
 
 func (q *easy) Add(w *Waiting) {
-	book := q.book(w)
-	head := book.Head()
-	if q.lines.Add(w); head != nil && head != book.Head() {
-		q.release(head)
-	}
-}
-
-func (q *easy) Remove(w *Waiting) {
-	q.lines.Remove(w)
-	q.release(w)
-}
-
-func (q *easy) release(w *Waiting) {
-	for _, p := range q.pools {
-		p.Release(w.Job.ID)
-	}
+	q.lines.Add(w)
+	q.arrived = append(q.arrived, w)
 }
 
 func (q *easy) Dispatch(now market.Time) market.Time {
-	for next := q.firstThatFits(now); next != nil && !q.aboutToFree(now); next = q.firstThatFits(now) {
-		if q.reserveAheadOf(next, now) {
-			continue
+	atRest := q.stillAtRest(now)
+	if q.arrived = q.arrived[:0]; atRest {
+		return market.Never
+	}
+	q.restedAs = q.restedAs[:0]
+	for next := q.firstThatFits(now); next != nil; next = q.firstThatFits(now) {
+		if q.aboutToFree(now) {
+			return market.Never
 		}
-		pool, _ := q.pools.Best(&next.Claim, now)
-		q.Remove(next)
-		next.Owner.StartOn(pool)
+		if !q.reserveAheadOf(next.Rank, now) {
+			pool, _ := q.pools.Best(&next.Claim, now)
+			q.Remove(next)
+			next.Owner.StartOn(pool)
+		}
+	}
+	for _, p := range q.pools {
+		if p.Held.Cores == 0 && (!p.stale || !p.lot.Reservation.Held) {
+			q.restedAs = append(q.restedAs, p.lot)
+		}
 	}
 	return market.Never
+}
+
+// stillAtRest spares a search of the whole queue when all that has happened is that jobs came which do not fit.
+func (q *easy) stillAtRest(now market.Time) bool {
+	if len(q.restedAs) < len(q.pools) {
+		return false
+	}
+	for i, p := range q.pools {
+		if p.lot != q.restedAs[i] || p.stale && p.lot.Reservation.Held {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(q.arrived, func(w *Waiting) bool {
+		return w.Waiting() && slices.ContainsFunc(q.pools, func(p *Pool) bool { return p.Admits(&w.Claim, now) })
+	})
 }
 
 func (q *easy) firstThatFits(now market.Time) (first *Waiting) {
@@ -54,28 +76,4 @@ func (q *easy) firstThatFits(now market.Time) (first *Waiting) {
 		}
 	}
 	return first
-}
-
-// reserveAheadOf protects one head that w would overtake, and reports whether it found any to protect.
-func (q *easy) reserveAheadOf(w *Waiting, now market.Time) bool {
-	for _, book := range q.books {
-		head := book.Head()
-		if head == nil || !head.Rank.Before(w.Rank) || q.protected(head) {
-			continue
-		}
-		if pool, _ := q.pools.Earliest(&head.Claim, now); pool != nil {
-			pool.Reserve(&head.Claim)
-			return true
-		}
-	}
-	return false
-}
-
-func (q *easy) protected(w *Waiting) bool {
-	for _, p := range q.pools {
-		if p.ReservedFor(w.Job.ID) {
-			return true
-		}
-	}
-	return false
 }

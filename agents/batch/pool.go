@@ -46,6 +46,15 @@ func NewPool(index int, r *market.Resource) *Pool {
 // Resource returns the resource that the pool accounts for.
 func (p *Pool) Resource() *market.Resource { return p.lot.Resource }
 
+// SetAsk changes the pool's ask.
+func (p *Pool) SetAsk(ask market.Rate) { p.lot.Ask = ask }
+
+// Busy returns the share of the pool's cores that are in use.
+func (p *Pool) Busy() float64 { return 1 - float64(p.lot.Free.Cores)/float64(p.lot.Resource.Cores) }
+
+// Reserved returns the rank of the job that holds the reservation, or the zero Rank.
+func (p *Pool) Reserved() market.Rank { return p.lot.Reservation.For }
+
 // Lot returns the pool's state, holds aside. The caller must not change or keep it.
 func (p *Pool) Lot(now market.Time) *market.Lot {
 	if r := &p.lot.Reservation; r.Held && p.stale {

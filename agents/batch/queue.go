@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -24,6 +25,8 @@ type Queue interface {
 	// Dispatch starts every job whose turn has come. It is called after each single event, and at
 	// the time that it returns.
 	Dispatch(now market.Time) (again market.Time)
+	// Protect makes the reservations that keep jobs from outside the queue from starving those in it.
+	Protect(now market.Time)
 }
 
 // Discipline makes a queue for a site.
@@ -69,10 +72,43 @@ func (l *lines) book(w *Waiting) *market.Book[Starter] {
 
 func (l *lines) Add(w *Waiting) {
 	w.Rank = l.order.Rank(w.Job, w.Bid)
-	l.book(w).Add(w)
+	book := l.book(w)
+	head := book.Head()
+	if book.Add(w); head != nil && head != book.Head() {
+		l.release(head)
+	}
 }
 
-func (l *lines) Remove(w *Waiting) { l.book(w).Remove(w) }
+func (l *lines) Remove(w *Waiting) {
+	w.Leave()
+	l.release(w)
+}
+
+func (l *lines) release(w *Waiting) {
+	for _, p := range l.pools {
+		p.Release(w.Job.ID)
+	}
+}
+
+func (l *lines) Protect(now market.Time) {
+	for l.reserveAheadOf(market.Rank{Key: math.Inf(1)}, now) {
+	}
+}
+
+// reserveAheadOf protects one head that a job of this rank would overtake, and reports whether it found any to protect.
+func (l *lines) reserveAheadOf(rank market.Rank, now market.Time) bool {
+	for _, book := range l.books {
+		head := book.Head()
+		if head == nil || !head.Rank.Before(rank) || slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.ReservedFor(head.Job.ID) }) {
+			continue
+		}
+		if pool, _ := l.pools.Earliest(&head.Claim, now); pool != nil {
+			pool.Reserve(&head.Claim)
+			return true
+		}
+	}
+	return false
+}
 
 // aboutToFree reports whether a job is due to end at this very instant. The queue then waits for
 // that event, so that it never decides on cores that are busy only by the order of simultaneous events.

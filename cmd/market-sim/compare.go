@@ -32,9 +32,10 @@ func compareCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error { return flags.compare(c, args[0]) },
 	}
 	flags.register(c)
+	flags.registerOutput(c)
 	c.Flags().StringSliceVar(&flags.policies, "policies", []string{"hybrid", "fifo", "backfill", "smallest-first"},
 		"the `policies` to compare, from: "+names(agents.Policies))
-	c.Flags().Int("runs", 0, "the number of replications (default: the scenario's, or 10)")
+	registerRuns(c)
 	return c
 }
 

@@ -42,10 +42,18 @@ var shorthands = []struct{ flag, key string }{{"policy", "policy"}, {"queue", "s
 func (s *scenarioFlags) register(c *cobra.Command) {
 	flags := c.Flags()
 	flags.StringArrayVar(&s.sets, "set", nil, "change a scenario's `KEY=VALUE`, such as market.threshold=2 or sites.0.count=64")
-	flags.String("queue", "", "every site's `queue`: "+names(batch.Disciplines))
 	flags.Uint64("seed", 0, "the random seed (default: the scenario's, or 1)")
-	flags.StringVar(&s.out, "out", "", "write the results into `DIR`")
 	flags.BoolVar(&s.json, "json", false, "print JSON in place of the table")
+}
+
+// registerOutput adds the flags of the commands that can run any policy, and keep their results.
+func (s *scenarioFlags) registerOutput(c *cobra.Command) {
+	c.Flags().String("queue", "", "every site's `queue`: "+names(batch.Disciplines))
+	c.Flags().StringVar(&s.out, "out", "", "write the results into `DIR`")
+}
+
+func registerRuns(c *cobra.Command) {
+	c.Flags().Int("runs", 0, "the number of replications (default: the scenario's, or 10)")
 }
 
 // load reads the scenario with the flags applied, and says how it was read.
@@ -86,9 +94,9 @@ func note(c *cobra.Command, text string) { c.PrintErrln(report.Printable(text)) 
 
 // noteIdleQueue says where --queue makes no difference.
 func noteIdleQueue(c *cobra.Command, policies ...string) {
-	idle := slices.DeleteFunc(slices.Clone(policies), func(p string) bool { return agents.Policies[p].Negotiation == nil })
+	idle := slices.DeleteFunc(slices.Clone(policies), func(p string) bool { policy := agents.Policies[p]; return policy.UsesQueues() })
 	if c.Flags().Changed("queue") && len(idle) > 0 {
 		note(c, "--queue has no effect under "+strings.Join(idle, ", ")+
-			": jobs wait in the coordinator's book, not at a site. It applies under policy local.")
+			": jobs wait in the coordinator's book, not at a site. It applies under local, fork, round-robin and random.")
 	}
 }

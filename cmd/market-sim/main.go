@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,7 +24,7 @@ func execute() (status int) {
 			status = 1
 		}
 	}()
-	tuneCollector()
+	deferCollection(64 << 20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once
@@ -40,7 +38,7 @@ func execute() (status int) {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
-	root.AddCommand(runCommand(), compareCommand(), inspectCommand())
+	root.AddCommand(runCommand(), compareCommand(), deviateCommand(), inspectCommand())
 	command, err := root.ExecuteContextC(ctx)
 	_, badInput := errors.AsType[*input.Error](err)
 	switch {
@@ -57,13 +55,4 @@ func execute() (status int) {
 		return 2
 	}
 	return 1
-}
-
-// tuneCollector trades a little memory for time, unless the user has chosen otherwise. A run keeps
-// nearly all that it allocates early on, so the first collection is put off until 64 MB.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(1600)
-		runtime.AddCleanup(new([16]*byte), func(percent int) { debug.SetGCPercent(percent) }, 150)
-	}
 }

@@ -33,6 +33,7 @@ func runCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error { return flags.run(c, args[0]) },
 	}
 	flags.register(c)
+	flags.registerOutput(c)
 	c.Flags().String("policy", "", "the `policy`: "+names(agents.Policies)+" (default: the scenario's, or hybrid)")
 	c.Flags().StringVar(&flags.trace, "trace", "", "print every message: as FIPA ACL text, or with --trace=brief in plain words")
 	c.Flags().Lookup("trace").NoOptDefVal = "acl"
@@ -41,6 +42,7 @@ func runCommand() *cobra.Command {
 }
 
 func (f *runFlags) run(c *cobra.Command, name string) error {
+	deferCollection(640 << 20) // a single run leaves little garbage
 	file, err := f.load(c, name)
 	if err != nil {
 		return err

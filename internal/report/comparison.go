@@ -18,7 +18,11 @@ import (
 // Comparison prints the table of a comparison, and what it comes to in words.
 func Comparison(w io.Writer, c *sim.Comparison) error {
 	var out strings.Builder
-	out.WriteString(paragraph(c.Scenario + ": " + method(c)))
+	subject := "Under each figure is its difference from " + c.Policies[0]
+	if len(c.Policies) == 1 {
+		subject = ""
+	}
+	out.WriteString(paragraph(c.Scenario + ": " + method(c.Runs, c.Random, subject)))
 	// Policies that do not fit beside the first go in a further block below.
 	columns := []int{0}
 	for p := 1; p < len(c.Policies); p++ {
@@ -37,29 +41,29 @@ func Comparison(w io.Writer, c *sim.Comparison) error {
 	return err
 }
 
-func method(c *sim.Comparison) string {
-	differences := "Under each figure is its difference from " + c.Policies[0]
+// method says how the figures came about. `differences` says what the differences shown are, if any.
+func method(runs int, random bool, differences string) string {
 	switch {
-	case len(c.Policies) == 1:
-		return "means of " + count(c.Runs, "run") + "."
-	case !c.Random:
+	case differences == "":
+		return "means of " + count(runs, "run") + "."
+	case !random:
 		return "nothing in it is random, so it ran once and needs no intervals. " + differences + "."
-	case c.Runs == 1:
+	case runs == 1:
 		return "one run, which gives no intervals. " + differences + "."
 	}
-	return fmt.Sprintf("means of %d runs. %s, ± the paired 95%% interval.", c.Runs, differences)
+	return fmt.Sprintf("means of %d runs. %s, ± the paired 95%% interval.", runs, differences)
 }
+
+const oneRunWarning = "One run cannot tell a difference from chance; use --runs 10 or more."
 
 func block(c *sim.Comparison, columns []int) string {
 	t := newTable()
 	header := table.Row{""}
-	var alignment []table.ColumnConfig
-	for i, p := range columns {
+	for _, p := range columns {
 		header = append(header, c.Policies[p])
-		alignment = append(alignment, table.ColumnConfig{Number: i + 2, Align: text.AlignRight, AlignHeader: text.AlignRight})
 	}
 	t.AppendHeader(header)
-	t.SetColumnConfigs(alignment)
+	alignFigures(t, len(columns))
 	for _, m := range c.Metrics {
 		if !slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil }) {
 			continue
@@ -69,13 +73,13 @@ func block(c *sim.Comparison, columns []int) string {
 		for _, p := range columns {
 			cell := mean(&m, m.Estimates[p])
 			if d := m.Estimates[p].Difference; d != nil && !allZero {
-				cell += "\n" + difference(&m, d)
+				cell += "\n" + difference(d, m.Share)
 			}
 			row = append(row, cell)
 		}
 		t.AppendRow(row)
 	}
-	return strings.Replace(t.Render(), "──\n", "\n", 1) // the rule ends where the last column does
+	return render(t)
 }
 
 func mean(m *sim.Metric, e sim.Estimate) string {
@@ -88,7 +92,7 @@ func mean(m *sim.Metric, e sim.Estimate) string {
 	return figure(*e.Mean)
 }
 
-func difference(m *sim.Metric, d *sim.Difference) string {
+func difference(d *sim.Difference, isShare bool) string {
 	switch {
 	case d.Margin != nil && !d.Clear:
 		return "no clear difference"
@@ -96,7 +100,7 @@ func difference(m *sim.Metric, d *sim.Difference) string {
 		return "no difference"
 	}
 	scale, unit := 1.0, ""
-	if m.Share {
+	if isShare {
 		scale, unit = 100, " pt"
 	}
 	sign, size := "+", math.Abs(d.Mean)*scale
@@ -127,7 +131,7 @@ func Verdict(c *sim.Comparison) (sentences []string) {
 		}
 	}
 	if c.Random && c.Runs == 1 {
-		sentences = append(sentences, "One run cannot tell a difference from chance; use --runs 10 or more.")
+		sentences = append(sentences, oneRunWarning)
 	}
 	if slices.ContainsFunc(c.Metrics, func(m sim.Metric) bool { return m.Name == "common_mean_wait" }) {
 		sentences = append(sentences, "The policies served different jobs, and dropping jobs looks fast. The common jobs are those that all served.")

@@ -84,3 +84,15 @@ func newTable() table.Writer {
 	t.SuppressTrailingSpaces()
 	return t
 }
+
+// alignFigures aligns so many columns after the first to the right.
+func alignFigures(t table.Writer, columns int) {
+	configs := make([]table.ColumnConfig, columns)
+	for i := range configs {
+		configs[i] = table.ColumnConfig{Number: i + 2, Align: text.AlignRight, AlignHeader: text.AlignRight}
+	}
+	t.SetColumnConfigs(configs)
+}
+
+// render ends the rule where the last column does.
+func render(t table.Writer) string { return strings.Replace(t.Render(), "──\n", "\n", 1) }

@@ -28,7 +28,7 @@ func Summary(w io.Writer, s *sim.Summary) error {
 		t.AppendRow(table.Row{"Unserved", count(s.Jobs.Unserved(), "job") + ", " + figure(s.UnservedCoreHours) + " core-hours"})
 	}
 	t.AppendRows([]table.Row{
-		{"Wait", fmt.Sprintf("mean %s s, longest %s s", figure(s.MeanWait), figure(s.MaxWait))},
+		{"Wait", fmt.Sprintf("mean %s s, median %s s, 90%% within %s s, longest %s s", figure(s.MeanWait), figure(s.WaitP50), figure(s.WaitP90), figure(s.MaxWait))},
 		{"Bounded slowdown", "mean " + figure(s.MeanBoundedSlowdown)},
 		{"Utilisation", fmt.Sprintf("%s over %s s", percent(s.Utilisation), figure(s.Makespan))},
 	})
@@ -39,7 +39,8 @@ func Summary(w io.Writer, s *sim.Summary) error {
 		t.AppendRow(table.Row{"Processes", fmt.Sprintf("%s submitted: %s completed, in a mean of %s s", n(p.Submitted), n(p.Completed), figure(p.MeanTurnaround))})
 	}
 	if s.Welfare != nil {
-		t.AppendRow(table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s", figure(*s.Welfare), figure(*s.WelfareBound))})
+		t.AppendRow(table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s: %s to buyers, %s to sellers",
+			figure(*s.Welfare), figure(*s.WelfareBound), figure(*s.BuyerSurplus), figure(s.SellerSurplus))})
 	} else {
 		t.AppendRow(table.Row{"Welfare", "none, as jobs without a value or budget all got the same budget"})
 	}

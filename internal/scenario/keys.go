@@ -66,11 +66,24 @@ func decodeLimit(v value) int {
 
 var pricings = map[string]market.Pricing{"first-price": market.FirstPrice, "second-price": market.SecondPrice}
 
+var auctionForms = map[string]agents.AuctionForm{"sealed": agents.Sealed, "english": agents.English, "dutch": agents.Dutch}
+
 func decodeMarket(v value, rules *agents.Rules) {
 	v.decode(fields{
 		"threshold": func(v value) { rules.Threshold = v.in(number) },
-		"max_wait":  func(v value) { rules.MaxWait = v.duration() },
+		"step":      func(v value) { rules.Step = v.in(number) },
+		"period":    func(v value) { rules.Period = v.duration() },
+		"auction": func(v value) {
+			var known bool
+			if rules.Auction, known = auctionForms[v.keyword()]; !known {
+				v.failf("unknown auction %q; %s", v.text, hint(v.text, auctionForms))
+			}
+		},
+		"max_wait": func(v value) { rules.MaxWait = v.duration() },
 		"pricing": func(v value) {
+			if _, isForm := auctionForms[v.keyword()]; isForm {
+				v.failf("%s is a form of auction; write auction: %[1]s", v.text)
+			}
 			if rules.Pricing = pricings[v.keyword()]; rules.Pricing == nil {
 				v.failf("unknown pricing %q; %s", v.text, hint(v.text, pricings))
 			}
@@ -84,6 +97,8 @@ func decodeSite(v value) (s sim.Site) {
 		"count":     func(v value) { s.Count = v.count() },
 		"queue":     func(v value) { s.Queue = v.keyword() },
 		"node":      func(v value) { s.Nodes = each(v, value.string) },
+		"bidding":   func(v value) { s.Bidding = v.strategy(bidding) },
+		"asking":    func(v value) { s.Asking = v.strategy(asking) },
 		"resources": func(v value) { s.Resources = each(v, decodeResource) },
 	})
 	return s

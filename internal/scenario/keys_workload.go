@@ -1,18 +1,29 @@
 package scenario
 
 import (
+	"cmp"
 	"maps"
+	"strings"
+	"time"
 
+	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 func (f *File) decodeWorkload(v value) (w workload.Workload) {
+	funds := func() *workload.Funds {
+		w.Funds = cmp.Or(w.Funds, &workload.Funds{})
+		return w.Funds
+	}
 	known := fields{
-		"name":   func(v value) { w.Name = v.string() },
-		"at":     func(v value) { w.At = each(v, value.string) },
-		"trace":  func(v value) { w.Trace = f.readTrace(v) },
-		"split":  func(v value) { w.Split = workload.Split(v.keyword()) },
-		"window": func(v value) { w.Window = decodeWindow(v) },
+		"bidding":   func(v value) { w.Bidding = v.strategy(bidding) },
+		"funds":     func(v value) { funds().Initial = v.in(number) },
+		"allowance": func(v value) { funds().Allowance, funds().Period = decodeAllowance(v) },
+		"name":      func(v value) { w.Name = v.string() },
+		"at":        func(v value) { w.At = each(v, value.string) },
+		"trace":     func(v value) { w.Trace = f.readTrace(v) },
+		"split":     func(v value) { w.Split = workload.Split(v.keyword()) },
+		"window":    func(v value) { w.Window = decodeWindow(v) },
 		"resample": func(v value) {
 			if w.ResampleWeeks = true; v.keyword() != "weeks" {
 				v.failf("write resample: weeks, or leave it out")
@@ -75,4 +86,18 @@ func decodeWindow(v value) *workload.Window {
 		return nil
 	}
 	return &workload.Window{From: ends[0], To: ends[1]}
+}
+
+// decodeAllowance reads an amount and a period, as in 100/day or 50/12h.
+func decodeAllowance(v value) (credits float64, period time.Duration) {
+	amount, per, _ := strings.Cut(v.keyword(), "/")
+	if per = strings.TrimSpace(per); secondsIn[per] > 0 {
+		per = "1" + per
+	}
+	credits, amountErr := number(strings.TrimSpace(amount))
+	length, periodErr := seconds(per)
+	if amountErr != nil || periodErr != nil {
+		v.failf("write credits and a period, such as 100/day or 50/12h")
+	}
+	return credits, market.Seconds(length)
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/gridmarket-go/gridmarket/internal/bulk"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -108,7 +109,7 @@ func (b *builder) add(r *row) error {
 		b.assumed[note]++
 	}
 	if len(b.Records) == cap(b.Records) {
-		b.Records = slices.Grow(b.Records, len(b.Records)) // append's small steps would copy each record five times
+		b.Records = append(bulk.Make[workload.Record](0, 2*len(b.Records)), b.Records...) // append's small steps would copy each record five times
 	}
 	b.Records = append(b.Records, workload.Record{
 		ID: r.id, Type: r.kind, User: r.user, Partition: r.partition, Submit: instant(r.submit),

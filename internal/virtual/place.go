@@ -2,6 +2,7 @@ package virtual
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"time"
 
@@ -67,6 +68,11 @@ func (p *Place) WakeAt(t market.Time) {
 
 // NewID implements agents.Host.
 func (p *Place) NewID() uuid.UUID { return uuid.Must(uuid.NewRandomFromReader(p.world.ids)) }
+
+// NewRandom implements agents.Host.
+func (p *Place) NewRandom() *rand.Rand {
+	return rand.New(rand.NewPCG(p.world.ids.Uint64(), p.world.ids.Uint64()))
+}
 
 // Logger implements agents.Host.
 func (p *Place) Logger() *zerolog.Logger { return &p.world.logger }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/bulk"
 	"github.com/gridmarket-go/gridmarket/market"
 )
 
@@ -36,9 +37,9 @@ func (p *Plan) Add(w *Workload, sites []Site, source Source) {
 	}
 	p.sizes = append(p.sizes, 0)
 	for i, site := range sites {
-		s := Stream{Name: name, Site: site, workload: w, origin: origin, source: source.Sub(site.Name)}
+		s := Stream{Name: name, Site: site, Workload: w, origin: origin, Source: source.Sub(site.Name)}
 		if w.Trace == nil {
-			s.arrivals = s.source.Wholes("jobs", w.Jobs, 0)()
+			s.arrivals = s.Source.Wholes("jobs", w.Jobs, 0)()
 		} else if s.Records, s.arrivals = shares[i], len(shares[i]); w.Split == SplitCopy {
 			s.Name = p.unique(name + "@" + site.Name)
 		}
@@ -73,7 +74,7 @@ func (p *Plan) Largest() int { return slices.Index(p.sizes, slices.Max(p.sizes))
 
 func (s *Stream) count(most float64) (n float64) {
 	tasks := s.taskCounts()
-	if !Varies(s.workload.TaskCount) || float64(s.arrivals) > most {
+	if !Varies(s.Workload.TaskCount) || float64(s.arrivals) > most {
 		return float64(s.arrivals) * float64(tasks())
 	}
 	for range s.arrivals {
@@ -95,24 +96,25 @@ type Grid struct {
 // Build makes the planned jobs. A load above zero rescales their arrivals to offer that share of
 // the grid's capacity.
 func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
-	set := &Set{Jobs: make([]Job, int(p.Jobs(math.Inf(1)))), Streams: p.streams}
+	total := int(p.Jobs(math.Inf(1)))
+	set := &Set{Jobs: bulk.Make[Job](total, total), Streams: p.streams}
 	made := 0
 	for i := range set.Streams {
 		s := &set.Streams[i]
 		s.First, s.Count = made, int(s.count(math.Inf(1)))
 		jobs := set.Jobs[made:][:s.Count]
-		if s.workload.Trace != nil {
+		if s.Workload.Trace != nil {
 			s.replay(jobs)
 		} else {
 			s.generate(jobs)
 		}
 		for k := range jobs {
 			made++
-			if jobs[k].ID, jobs[k].Site = market.JobID(made), int32(s.Site.Number); !grid.CountsMemory {
+			if jobs[k].ID, jobs[k].Stream = market.JobID(made), int32(i); !grid.CountsMemory {
 				jobs[k].Memory = 0
 			}
 		}
-		set.HasProcesses = set.HasProcesses || s.workload.HasProcesses()
+		set.HasProcesses = set.HasProcesses || s.Workload.HasProcesses()
 	}
 	set.giveEqualBudgets(grid.Dearest)
 	if load > 0 {
@@ -125,7 +127,7 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 
 // giveEqualBudgets lets every job without a stated worth afford every resource.
 func (set *Set) giveEqualBudgets(dearest market.Rate) {
-	if !slices.ContainsFunc(set.Streams, func(s Stream) bool { return !s.workload.Valued() }) {
+	if !slices.ContainsFunc(set.Streams, func(s Stream) bool { return !s.Workload.Valued() }) {
 		return
 	}
 	var most float64

@@ -15,18 +15,18 @@ const unvalued market.Rate = -1
 
 // taskCounts draws the number of jobs in each arrival.
 func (s *Stream) taskCounts() func() int {
-	return s.source.Wholes("tasks", s.workload.TaskCount, max(len(s.workload.Tasks), 1))
+	return s.Source.Wholes("tasks", s.Workload.TaskCount, max(len(s.Workload.Tasks), 1))
 }
 
 func (s *Stream) generate(jobs []Job) {
-	w := s.workload
-	gap, tasks, user := s.source.Numbers("gap", w.Gap, 0), s.taskCounts(), s.users()
+	w := s.Workload
+	gap, tasks, user := s.Source.Numbers("gap", w.Gap, 0), s.taskCounts(), s.users()
 	if w.Gap == nil {
-		gap = lublinGaps(s.source.Sub("gap").Rand())
+		gap = lublinGaps(s.Source.Sub("gap").Rand())
 	}
 	var describers []func(*Job)
 	for i, task := range w.Steps() {
-		source := s.source
+		source := s.Source
 		if i > 0 {
 			source = source.Sub("task", i)
 		}
@@ -49,18 +49,12 @@ func (s *Stream) generate(jobs []Job) {
 }
 
 func (s *Stream) users() func() string {
-	count := s.source.Wholes("users", s.workload.Users, 1)()
+	count := s.Source.Wholes("users", s.Workload.Users, 1)()
 	if count == 1 {
-		return func() string { return s.Site.Name }
+		return func() string { return "" }
 	}
-	pick, names := s.source.Wholes("user", Uniform{1, float64(count)}, 1), map[int]string{}
-	return func() string {
-		n := pick()
-		if names[n] == "" {
-			names[n] = s.Site.Name + "/" + strconv.Itoa(n)
-		}
-		return names[n]
-	}
+	pick := s.Source.Wholes("user", Uniform{1, float64(count)}, 1)
+	return func() string { return strconv.Itoa(pick()) }
 }
 
 // sizer returns a function that gives a job what a trace's record would.
@@ -68,8 +62,8 @@ func (s *Stream) sizer(t *Task, source Source) func(*Job) {
 	cores, estimate := source.Wholes("cores", t.Cores, 1), source.Numbers("estimate", t.Estimate, 0)
 	stated := source.Numbers("runtime", t.Runtime, 0)
 	runtime := func(int) float64 { return stated() }
-	if s.workload.Model == Lublin && t.Cores == nil {
-		cores = lublinWidths(source.Sub("cores").Rand(), cmp.Or(s.workload.MachineSize, s.Site.Widest))
+	if s.Workload.Model == Lublin && t.Cores == nil {
+		cores = lublinWidths(source.Sub("cores").Rand(), cmp.Or(s.Workload.MachineSize, s.Site.Widest))
 	}
 	if t.Runtime == nil {
 		random := source.Sub("runtime").Rand()
@@ -85,7 +79,7 @@ func (s *Stream) sizer(t *Task, source Source) func(*Job) {
 }
 
 func (s *Stream) replay(jobs []Job) {
-	describe := describer(&s.workload.Task, s.source)
+	describe := describer(&s.Workload.Task, s.Source)
 	for i, r := range s.Records {
 		j := &jobs[i]
 		j.Submitted, j.Runtime, j.Estimate, j.Deadline = r.Submit-s.origin, r.Runtime, r.Estimate, r.Deadline

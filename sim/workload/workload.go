@@ -31,6 +31,10 @@ type Workload struct {
 	Model       Model
 	MachineSize int
 
+	// Bidding is the users' strategy, in place of their site's. Funds, if set, limit what each can spend.
+	Bidding market.Strategy
+	Funds   *Funds
+
 	// Task describes each job.
 	Task
 	// Tasks makes each arrival a process: a sequence of jobs, each submitted when the one before
@@ -38,6 +42,12 @@ type Workload struct {
 	// for tasks that are all drawn alike.
 	Tasks     []Task
 	TaskCount Quantity
+}
+
+// Funds are one user's money, in credits: Initial at time 0, and Allowance after each Period.
+type Funds struct {
+	Initial, Allowance float64
+	Period             time.Duration
 }
 
 // Task describes a job. In a trace, what is set here replaces what the records say.
@@ -120,8 +130,8 @@ type Job struct {
 	market.Job
 	// Runtime is how long it would really take on cores of speed 1.
 	Runtime time.Duration
-	// Site is where it is submitted.
-	Site int32
+	// Stream is the number of its stream.
+	Stream int32
 	// Step is its place in its process, from 1, or 0 if it stands alone. The tasks of a process
 	// have ids in a row, and until they are submitted all have the submit time of the first.
 	Step int32
@@ -137,10 +147,11 @@ type Stream struct {
 	// First and Count place the stream's jobs within those of its Set.
 	First, Count int
 	// Records are the jobs' records, if they come from a trace.
-	Records []*Record
+	Records  []*Record
+	Workload *Workload
+	// Source is for whatever is random about this stream alone.
+	Source Source
 
-	workload *Workload
-	source   Source
 	// origin is the time in the trace that becomes 0.
 	origin   market.Time
 	arrivals int

@@ -1,0 +1,180 @@
+package agents
+
+// A job's money. It is pledged while the job bids, so that a user's bids together never exceed their
+// funds, held in escrow from the award, and paid out or returned when the attempt ends.
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// Funding limits what a user can spend.
+type Funding struct {
+	Initial market.Money
+	// Allowance is paid at the end of each Period, counted from time 0. Both may be zero.
+	Allowance market.Money
+	Period    time.Duration
+}
+
+// wallet is one user's money.
+type wallet struct {
+	patron                 *Patron
+	user                   string
+	funds, pledged, escrow *market.Account
+
+	// The rest is used only where funds are limited. Jobs get them in order of submission: unfunded
+	// lists those that wait for them, and short is one that bids less than it wants to.
+	unfunded []*jobCase
+	short    *jobCase
+	// bidding counts the jobs that have a pledge.
+	bidding     int
+	periodsPaid int64
+	payday      deadline
+}
+
+type walletKey struct {
+	patron *Patron
+	user   string
+}
+
+// purse is the money that is set aside for one attempt.
+type purse struct {
+	pledged, escrow market.Money
+	bidding         bool
+}
+
+func (b *Broker) walletOf(job *market.Job) *wallet {
+	key := walletKey{b.client.PatronOf(job), job.User}
+	if w := b.lastWallet; w != nil && w.patron == key.patron && w.user == key.user {
+		return w
+	}
+	w := b.wallets[key]
+	if w == nil {
+		owner := b.Self.Name + "/" + key.patron.Name + "/" + key.user
+		w = &wallet{
+			patron: key.patron, user: key.user, funds: b.ledger.Account(market.Funds, owner),
+			pledged: b.ledger.Account(market.Pledged, owner), escrow: b.ledger.Account(market.Escrow, owner),
+		}
+		if b.wallets[key] = w; w.patron.Funding != nil {
+			b.ledger.Transfer(b.ledger.Account(market.Mint, ""), w.funds, w.patron.Funding.Initial)
+		}
+	}
+	b.lastWallet = w
+	return w
+}
+
+// costAt is the most that a job is expected to cost at a price.
+func costAt(job *market.Job, price market.Rate) market.Money {
+	return min(price.For(job.CoreHours()), job.Value)
+}
+
+// pledge sets aside what the job's wanted bid could cost, or as much as there is, and returns the bid
+// that this covers. A pledge never shrinks, as an award at the earlier bid may be on its way.
+func (b *Broker) pledge(c *jobCase) market.Rate {
+	w := c.wallet
+	if w.patron.Funding == nil {
+		return c.wanted
+	}
+	if !c.bidding {
+		c.bidding, w.bidding = true, w.bidding+1
+	}
+	need := costAt(c.job, c.wanted)
+	more := max(min(need-c.pledged, w.funds.Balance()), 0)
+	b.ledger.Transfer(w.funds, w.pledged, more)
+	if c.pledged += more; c.pledged >= need {
+		return c.wanted
+	}
+	return min(c.wanted, market.Rate(c.pledged.Credits()/c.job.CoreHours()))
+}
+
+// requestWhenFunded puts a job on the market as soon as its user can pay for it.
+func (b *Broker) requestWhenFunded(c *jobCase) {
+	if w := c.wallet; w.patron.Funding != nil {
+		c.asked, c.manager, w.unfunded = nil, nil, append(w.unfunded, c)
+		b.schedule(&c.due, c.job.StartBy().Add(1), c)
+		b.fund(w)
+		return
+	}
+	b.request(c)
+}
+
+// fund spends a wallet's free money on the jobs that lack it. A job whose whole bid cannot be covered
+// waits while the user has others bidding, and otherwise bids all that is left.
+func (b *Broker) fund(w *wallet) {
+	funding := w.patron.Funding
+	if funding == nil {
+		return
+	}
+	if funding.Period > 0 {
+		periods := int64(b.now) / int64(funding.Period)
+		b.ledger.Transfer(b.ledger.Account(market.Mint, ""), w.funds, market.Credits(funding.Allowance.Credits()*float64(periods-w.periodsPaid)))
+		w.periodsPaid = periods
+	}
+	if c := w.short; c != nil {
+		if b.rebid(c, c.wanted); c.bid >= c.wanted {
+			w.short = nil
+		}
+	}
+	for w.short == nil && len(w.unfunded) > 0 && (w.bidding == 0 || costAt(w.unfunded[0].job, w.unfunded[0].wanted) <= w.funds.Balance()) {
+		c := w.unfunded[0]
+		w.unfunded = w.unfunded[1:]
+		b.unschedule(&c.due)
+		if b.request(c); c.bid < c.wanted {
+			w.short = c
+		}
+	}
+	if funding.Period > 0 && funding.Allowance > 0 && (w.short != nil || len(w.unfunded) > 0) && !w.payday.pending() {
+		b.schedule(&w.payday, market.Time(w.periodsPaid*int64(funding.Period)).Add(funding.Period), w)
+	}
+}
+
+// hold turns a job's pledge into escrow for its contract.
+func (b *Broker) hold(c *jobCase, price market.Rate) {
+	if c.escrow > 0 {
+		return
+	}
+	w, amount := c.wallet, costAt(c.job, price)
+	if b.unpledge(c); w.patron.Funding != nil {
+		amount = min(amount, w.funds.Balance())
+	}
+	b.ledger.Transfer(w.funds, w.escrow, amount)
+	c.escrow = amount
+	b.fund(w)
+}
+
+func (b *Broker) unpledge(c *jobCase) {
+	w := c.wallet
+	if c.bidding {
+		b.ledger.Transfer(w.pledged, w.funds, c.pledged)
+		c.pledged, c.bidding, w.bidding = 0, false, w.bidding-1
+	}
+	if w.short == c {
+		w.short = nil
+	}
+}
+
+// pay closes an attempt's purse. It pays the seller, if any, the price or as much as the user has,
+// and returns what was paid.
+func (b *Broker) pay(c *jobCase, seller *protocols.Agent, price market.Money) market.Money {
+	w := c.wallet
+	b.unpledge(c)
+	b.ledger.Transfer(w.escrow, w.funds, c.escrow)
+	if c.escrow = 0; c.asked == nil {
+		w.unfunded = slices.DeleteFunc(w.unfunded, func(other *jobCase) bool { return other == c })
+	}
+	if w.patron.Funding != nil {
+		price = min(price, w.funds.Balance())
+	}
+	if price > 0 {
+		earnings := b.earnings[seller]
+		if earnings == nil {
+			earnings = b.ledger.Account(market.Earnings, seller.Name)
+			b.earnings[seller] = earnings
+		}
+		b.ledger.Transfer(w.funds, earnings, price)
+	}
+	return price
+}

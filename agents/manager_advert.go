@@ -1,0 +1,120 @@
+package agents
+
+// What a manager says of its resources, and what it asks for them.
+
+import (
+	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// advertised is what a manager remembers of a pool's adverts.
+type advertised struct {
+	auction  protocols.ConversationID
+	sequence uint64
+	// reservation is the one that the last advert showed.
+	reservation market.Rank
+	// understated says that the last one left out capacity on hold, so its release must be announced.
+	understated bool
+	outdated    bool
+	ended       market.Attempt
+	// reserver is the last coordinator to have made a reservation, and reservedFor its job.
+	reserver    *protocols.Agent
+	reservedFor market.Rank
+}
+
+// state describes a pool. Holds are left out of it, as they pass too quickly to be worth announcing.
+func (m *Manager) state(p *batch.Pool) protocols.State {
+	a := &m.adverts[p.Index]
+	a.sequence++
+	a.understated, a.reservation = false, p.Reserved()
+	state := protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), ReservedBy: m.reserver(p), Closed: m.drain != nil}
+	// An idle or reserved resource shows all, or a job as wide as it could never start.
+	if m.site.Withheld > 0 && p.Busy() > 0 && !state.Lot.Reservation.Held {
+		state.Lot.Free.Cores = max(state.Lot.Free.Cores-int(m.site.Withheld*float64(p.Resource().Cores)), 0)
+	}
+	return state
+}
+
+// refusingState counts the holds in, so that the coordinator does not try the same again at once.
+func (m *Manager) refusingState(p *batch.Pool) protocols.State {
+	state := m.state(p)
+	state.Lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
+	m.adverts[p.Index].understated = p.Held.Cores > 0
+	return state
+}
+
+// reserver returns the coordinator whose reservation the pool holds, if any.
+func (m *Manager) reserver(p *batch.Pool) *protocols.Agent {
+	if a := &m.adverts[p.Index]; a.reserver != nil && a.reservedFor == p.Reserved() {
+		return a.reserver
+	}
+	return nil
+}
+
+func (m *Manager) advertise(p *batch.Pool) {
+	if a := &m.adverts[p.Index]; !a.outdated && m.site.Coordinator != nil {
+		a.outdated, m.outdated = true, append(m.outdated, p)
+	}
+}
+
+// advertiseUse announces that a job has started or, if one is named, ended.
+func (m *Manager) advertiseUse(p *batch.Pool, ended market.Attempt) {
+	if !m.site.Quiet {
+		if m.advertise(p); ended.Number > 0 {
+			m.adverts[p.Index].ended = ended
+		}
+	}
+}
+
+func (m *Manager) advertiseAll() {
+	for _, p := range m.pools {
+		m.advertise(p)
+	}
+}
+
+// advertiseReservations announces those that the site's own queue has made or ended.
+func (m *Manager) advertiseReservations() {
+	for _, p := range m.pools {
+		if m.adverts[p.Index].reservation != p.Reserved() && m.reserver(p) == nil {
+			m.advertise(p)
+		}
+	}
+}
+
+func (m *Manager) sendAdverts() {
+	for _, p := range m.outdated {
+		a, advert := &m.adverts[p.Index], m.Spares.adverts.Get()
+		advert.Address(m.Self, m.site.Coordinator, protocols.SealedAuction, a.auction)
+		_, advert.Learning = m.trader(p).(market.Learner)
+		advert.State, advert.Ended = m.state(p), a.ended
+		a.outdated, a.ended = false, market.Attempt{}
+		m.send(advert)
+	}
+	m.outdated = m.outdated[:0]
+}
+
+func (m *Manager) trader(p *batch.Pool) market.Trader {
+	if m.site.Traders == nil {
+		return nil
+	}
+	return m.site.Traders[p.Index]
+}
+
+func (m *Manager) reprice(p *batch.Pool) {
+	if trader := m.trader(p); trader != nil {
+		p.SetAsk(market.Seller.Quote(trader, p.Resource().UnitCost(), p.Busy()))
+	}
+}
+
+func (m *Manager) learn(msg *protocols.Bulletin) {
+	for _, p := range m.pools {
+		if learner, ok := m.trader(p).(market.Learner); ok {
+			before := p.Lot(m.now).Ask
+			learner.Learn(msg.News, p.Busy() < 1)
+			if m.reprice(p); p.Lot(m.now).Ask != before {
+				m.advertise(p)
+			}
+		}
+	}
+}
