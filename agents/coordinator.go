@@ -260,7 +260,7 @@ func (c *Coordinator) placeAmong(r *request, found *protocols.Found) {
 // place negotiates for a request that fits the candidates, once the jobs that it overtakes are protected.
 func (c *Coordinator) place(r *request, candidates []*stall, others []int) {
 	best := c.choose(r.Job, candidates)
-	if ahead := c.unprotectedAheadOf(r, best); ahead != nil {
+	if ahead := c.unprotectedAheadOf(r, best, &best.lot.Reservation); ahead != nil {
 		c.reserveFor(ahead, best)
 		return
 	}

@@ -22,9 +22,9 @@ func (c *Coordinator) auction(first *request, s *stall) {
 	if c.Policy.Overtaking == NoOvertaking {
 		books = market.Books[*request]{&first.line.book}
 	}
-	c.sales = market.Auction(c.sales[:0], s.lot, books, c.Rules.Pricing, c.now, func(e *market.Entry[*request]) bool {
+	c.sales = market.Auction(c.sales[:0], s.lot, books, c.Rules.Pricing, c.now, func(e *market.Entry[*request], held market.Reservation) bool {
 		r := e.Owner
-		return r == first || (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s)
+		return r == first || (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s, &held)
 	})
 	for _, sale := range c.sales {
 		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, !sale.Outbid})
@@ -33,11 +33,11 @@ func (c *Coordinator) auction(first *request, s *stall) {
 }
 
 // mayGoNow reports whether a request that fits can start without wronging one ranked ahead of it.
-func (c *Coordinator) mayGoNow(r *request, s *stall) bool {
+func (c *Coordinator) mayGoNow(r *request, s *stall, held *market.Reservation) bool {
 	if c.Policy.Overtaking == NoOvertaking {
 		return r == r.line.head()
 	}
-	return c.unprotectedAheadOf(r, s) == nil
+	return c.unprotectedAheadOf(r, s, held) == nil
 }
 
 // noEasierToPlace reports whether the best place for the other request is also the best for r.

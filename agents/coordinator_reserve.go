@@ -26,8 +26,8 @@ type reserving struct {
 }
 
 // unprotectedAheadOf returns the best request that r would overtake on the stall, if that one has no
-// reservation and could have the stall's.
-func (c *Coordinator) unprotectedAheadOf(r *request, s *stall) *request {
+// reservation and could take over the one that is held there.
+func (c *Coordinator) unprotectedAheadOf(r *request, s *stall, held *market.Reservation) *request {
 	if c.Policy.Overtaking == NoOvertaking || !slices.ContainsFunc(s.unreserved, func(b *market.Book[*request]) bool {
 		return b.Len() > 0 && b.Head().Owner.Before(r)
 	}) {
@@ -35,7 +35,7 @@ func (c *Coordinator) unprotectedAheadOf(r *request, s *stall) *request {
 	}
 	idle := s.idle()
 	ahead := ownerOf(s.unreserved.First(&idle, c.now))
-	if ahead == nil || !ahead.Before(r) || s.lot.Reservation.Binds(ahead.Rank) || ahead.waivedAt == c.reservable {
+	if ahead == nil || !ahead.Before(r) || held.Binds(ahead.Rank) || ahead.waivedAt == c.reservable {
 		return nil
 	}
 	return ahead

@@ -12,13 +12,13 @@ type Sale[T any] struct {
 // Auction sells a lot to the best-ranked entries of the books that fit it, and appends them to sales.
 // The winners leave their books. One that is overdue pays the ask.
 //
-// The sale stops at the first winner that `settled` turns down, because the caller must first find
-// out more. That entry and those after it stay in their books, but they do not count as losing
+// The sale stops at the first winner that `settled` turns down, given the reservation as it then stands,
+// because the caller must first find out more. That entry and those after it stay in their books, but they do not count as losing
 // bids: they may yet get the rest of the lot.
-func Auction[T any](sales []Sale[T], lot Lot, books Books[T], pricing Pricing, now Time, settled func(*Entry[T]) bool) []Sale[T] {
+func Auction[T any](sales []Sale[T], lot Lot, books Books[T], pricing Pricing, now Time, settled func(*Entry[T], Reservation) bool) []Sale[T] {
 	first, firm := len(sales), -1
 	for e := books.First(&lot, now); e != nil; e = books.First(&lot, now) {
-		if firm < 0 && !settled(e) {
+		if firm < 0 && !settled(e, lot.Reservation) {
 			if firm = len(sales); firm == first || pricing == nil {
 				break
 			}

@@ -30,7 +30,7 @@ func auction(lot market.Lot, pricing market.Pricing, entries ...*entry) map[mark
 		book.Add(&entry{Claim: e.Claim})
 	}
 	prices := map[market.JobID]market.Rate{}
-	for _, s := range market.Auction(nil, lot, market.Books[struct{}]{&book}, pricing, 0, func(*entry) bool { return true }) {
+	for _, s := range market.Auction(nil, lot, market.Books[struct{}]{&book}, pricing, 0, func(*entry, market.Reservation) bool { return true }) {
 		prices[s.Entry.Job.ID] = s.Price
 	}
 	return prices
@@ -75,7 +75,7 @@ func TestUnsettledWinnersStayAndSetNoPrice(t *testing.T) {
 	for _, e := range []*entry{claim(1, 4, 10), claim(2, 4, 9), claim(3, 4, 8)} {
 		book.Add(e)
 	}
-	sales := market.Auction(nil, lotOf(8, 1), market.Books[struct{}]{&book}, market.SecondPrice, 0, func(e *entry) bool { return e.Job.ID == 1 })
+	sales := market.Auction(nil, lotOf(8, 1), market.Books[struct{}]{&book}, market.SecondPrice, 0, func(e *entry, _ market.Reservation) bool { return e.Job.ID == 1 })
 	if len(sales) != 1 || sales[0].Price != 8 || book.Len() != 2 {
 		t.Errorf("sold %+v and left %d", sales, book.Len())
 	}
