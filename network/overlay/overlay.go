@@ -47,4 +47,9 @@ type Protocol struct {
 }
 
 // Protocols are the overlays, by name.
-var Protocols = map[string]Protocol{}
+var Protocols = map[string]Protocol{
+	"static":   {linkPeriod, newStatic},
+	"gnutella": {linkPeriod, newGnutella},
+	"newscast": {newscastPeriod, newNewscast},
+	"blatant":  {linkPeriod, newBlatant},
+}
