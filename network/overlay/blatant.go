@@ -71,7 +71,8 @@ func (b *blatant) Tick() {
 		b.keepAlive(0)
 		b.announced = b.peers
 	}
-	b.book.retry(len(b.peers) == 0, b.construct)
+	// A construction ant would be passed on by a full contact, and add a link at every retry.
+	b.book.retry(len(b.peers) == 0, b.insist)
 	b.alpha.expire(b.node.Now())
 	if b.node.Random().Float64() < antBirth {
 		b.wander(&discoveryAnt{Life: antLife}, nil)
