@@ -8,7 +8,7 @@ import (
 
 // BenchmarkHour reports the first hour of each overlay, with no faults.
 func BenchmarkHour(b *testing.B) {
-	for _, name := range []string{"static", "gnutella", "newscast", "blatant"} {
+	for _, name := range everyProtocol {
 		for _, size := range []int{100, 1000, 10000} {
 			b.Run(fmt.Sprintf("%s/%d", name, size), func(b *testing.B) {
 				var r *rig
