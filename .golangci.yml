@@ -28,7 +28,7 @@ linters:
           deny:
             - {pkg: github.com/gridmarket-go/gridmarket/sim, desc: the agents know no host}
             - {pkg: github.com/gridmarket-go/gridmarket/live, desc: the agents know no host}
-            - {pkg: github.com/gridmarket-go/gridmarket/network, desc: the agents know no host}
+            - {pkg: github.com/gridmarket-go/gridmarket/network$, desc: the agents know no host}
             - {pkg: github.com/gridmarket-go/gridmarket/internal/virtual, desc: the agents know no host}
     exhaustive:
       default-signifies-exhaustive: true

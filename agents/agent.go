@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"math/rand/v2"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -18,13 +20,17 @@ type agent struct {
 	agenda       agenda
 	courier      courier
 	upkeep       deadline
+	liaison      liaison
+	// born is when this life of the agent began.
+	born   market.Time
+	random *rand.Rand
 }
 
 func newAgent(id Identity) agent {
 	if id.Spares == nil {
 		id.Spares = &Spares{}
 	}
-	return agent{Identity: id, conversation: protocols.FirstConversation(id.Host.NewID()), agenda: agenda{alarm: market.Never}}
+	return agent{Identity: id, born: id.Host.Now(), conversation: protocols.FirstConversation(id.Host.NewID()), agenda: agenda{alarm: market.Never}}
 }
 
 // begin returns the message to handle, or nil if the courier has dealt with it.
@@ -37,6 +43,19 @@ func (a *agent) begin(ctx actor.Context) any {
 		a.schedule(&a.upkeep, a.now.Add(a.Timing.upkeep()), upkeepDue{})
 	}
 	return a.sift(ctx.Message())
+}
+
+// stream returns the agent's own stream of random numbers.
+func (a *agent) stream() *rand.Rand {
+	if a.random == nil {
+		a.random = a.Host.NewRandom()
+	}
+	return a.random
+}
+
+// fromEarlierLife reports whether a message may have been handled before a crash, and forgotten.
+func (a *agent) fromEarlierLife(h *protocols.Header) bool {
+	return h.ReplyWith != nil && a.born > 0 && h.ReplyWith.Made <= a.born
 }
 
 // upkeepDue owns the deadline that comes round for as long as contracts are leases.

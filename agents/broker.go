@@ -22,8 +22,10 @@ type Broker struct {
 	ledger   *market.Ledger
 	cases    table[market.JobID, jobCase]
 	// cancelling lists the cases whose Cancel is repeated at each upkeep.
-	cancelling []*jobCase
-	spareCases spare.Stack[jobCase]
+	cancelling  []*jobCase
+	spareCases  spare.Stack[jobCase]
+	sessions    []*session
+	lastSession market.Time
 
 	wallets    map[walletKey]*wallet
 	lastWallet *wallet
@@ -47,11 +49,12 @@ type Client interface {
 
 // Receipt is the end of a job.
 type Receipt struct {
-	Job      *market.Job
-	Attempts int
-	Outcome  market.Outcome
-	Reason   string
-	Handling market.Handling
+	Job *market.Job
+	// Retries counts the attempts that ran in vain or were lost, and Moves the referrals.
+	Retries, Moves int
+	Outcome        market.Outcome
+	Reason         string
+	Handling       market.Handling
 
 	// The rest is set only if the last attempt ran and was heard from.
 	Contract      *market.Contract
@@ -75,6 +78,9 @@ type jobCase struct {
 	// due is when its lease lapses or, while it waits for funds, when its patience ends.
 	due       deadline
 	cancelled bool
+	history   *protocols.History
+	// referral is where the next request goes, in place of the route's choice.
+	referral *protocols.Referral
 
 	// wanted is the bid that it would make with funds enough.
 	bid, wanted market.Rate
@@ -114,6 +120,12 @@ func (b *Broker) Receive(ctx actor.Context) {
 		b.noteAward(msg)
 	case *protocols.Declined:
 		b.acceptRefusal(msg)
+	case *protocols.Referral:
+		b.follow(msg)
+	case *protocols.Alive:
+		b.hearAlive(msg)
+	case *actor.Started:
+		b.restore()
 	case *protocols.Result:
 		b.settle(msg)
 	case *protocols.Renew:
@@ -157,15 +169,46 @@ func (b *Broker) submit(job *market.Job) {
 func (b *Broker) request(c *jobCase) {
 	c.attempt++
 	c.asked, c.manager = b.route(c.job, b.contacts, c.rejections), nil
+	toQueue := c.asked == b.contacts.Home
+	if r := c.referral; r != nil {
+		c.asked, toQueue, c.referral = r.To, r.ToQueue, nil
+	}
+	if !toQueue {
+		c.asked = b.liaison.standIn(c.asked, b.contacts.Coordinators)
+	}
 	c.bid = b.pledge(c)
 	msg := b.Spares.requests.Get()
-	*msg = protocols.Request{Header: b.open(protocols.FIPARequest, c.asked), Job: c.job, Number: c.attempt, Bid: c.bid, Learning: c.learner() != nil}
-	c.conversation, msg.ReplyBy = msg.Conversation, c.job.StartBy()
-	if c.asked == b.contacts.Home {
-		msg.LeaseEnd = b.Timing.leaseFrom(b.now)
-		b.grant(c, c.asked, msg.LeaseEnd)
+	*msg = protocols.Request{
+		Header: b.open(protocols.FIPARequest, c.asked), Job: c.job, Number: c.attempt, Bid: c.bid, Learning: c.learner() != nil, History: c.history,
 	}
+	if c.conversation, msg.ReplyBy = msg.Conversation, c.job.StartBy(); toQueue {
+		msg.Session.LeaseEnd = b.Timing.leaseFrom(b.now)
+		b.grant(c, c.asked, msg.Session.LeaseEnd)
+	} else {
+		msg.Session = b.join(c)
+	}
+	b.remember(c)
 	b.deliver(msg)
+}
+
+// follow asks again where it is told to. The agent that held the job has let go of it.
+func (b *Broker) follow(msg *protocols.Referral) {
+	c := b.current(msg.Attempt)
+	switch {
+	case c == nil:
+	case c.cancelled:
+		b.endUnanswered(c, market.Cancelled, reasonCancelled)
+	default:
+		history := protocols.History{TakenUp: msg.TakenUp}
+		if c.history != nil {
+			history = *c.history
+		}
+		history.Visited = append(slices.Clip(history.Visited), msg.Sender)
+		c.history, c.referral = &history, msg
+		b.unschedule(&c.due)
+		b.pay(c, nil, 0)
+		b.requestWhenFunded(c)
+	}
 }
 
 func (b *Broker) explainWait(msg *protocols.Agree) {
@@ -185,6 +228,7 @@ func (b *Broker) noteAward(msg *protocols.Awarded) {
 func (b *Broker) grant(c *jobCase, manager *protocols.Agent, leaseEnd market.Time) bool {
 	if c.manager == nil {
 		c.manager = manager
+		b.remember(c)
 		b.client.Placed(c.job, manager)
 	}
 	if c.cancelled || manager != c.manager {
@@ -194,12 +238,17 @@ func (b *Broker) grant(c *jobCase, manager *protocols.Agent, leaseEnd market.Tim
 		return false
 	}
 	if leaseEnd != 0 {
-		// The margin lets the manager stop the job, even on a slow clock, before a retry starts.
-		if lapse := leaseEnd.Add(b.Timing.Lease / 2); !c.due.pending() || lapse > c.due.at {
-			b.schedule(&c.due, lapse, c)
-		}
+		b.awaitLapse(c, leaseEnd)
 	}
 	return true
+}
+
+// awaitLapse gives an attempt up some time after a lease's end, unless a later one is known. The
+// margin lets a manager stop the job, even on a slow clock, before a retry starts.
+func (b *Broker) awaitLapse(c *jobCase, leaseEnd market.Time) {
+	if lapse := leaseEnd.Add(b.Timing.Lease / 2); !c.due.pending() || lapse > c.due.at {
+		b.schedule(&c.due, lapse, c)
+	}
 }
 
 func (b *Broker) renew(msg *protocols.Renew) {
@@ -217,9 +266,10 @@ func (b *Broker) withdraw(c *jobCase) {
 		return
 	}
 	if c.cancelled = true; c.asked == nil {
-		b.endUnfunded(c, market.Cancelled, reasonCancelled)
+		b.endUnanswered(c, market.Cancelled, reasonCancelled)
 		return
 	}
+	b.remember(c)
 	b.cancel(c)
 	if b.Timing.Lease > 0 {
 		b.cancelling = append(b.cancelling, c)
@@ -256,7 +306,7 @@ func (b *Broker) settle(msg *protocols.Result) {
 	b.endAttempt(c, r)
 }
 
-func (b *Broker) endUnfunded(c *jobCase, outcome market.Outcome, reason string) {
+func (b *Broker) endUnanswered(c *jobCase, outcome market.Outcome, reason string) {
 	b.endAttempt(c, Receipt{Outcome: outcome, Reason: reason, Handling: market.Handling{TakenUp: b.now, Answered: b.now}})
 }
 
@@ -272,7 +322,12 @@ func (b *Broker) endAttempt(c *jobCase, r Receipt) {
 		r.Reason = "its user's funds do not cover any ask"
 	}
 	b.cases.remove(c.job.ID)
-	r.Job, r.Attempts = c.job, c.attempt
+	if r.Job, r.Retries = c.job, c.retries; c.history != nil {
+		r.Moves = len(c.history.Visited)
+	}
+	if b.Journal != nil {
+		b.Journal.Erase(uint64(c.job.ID))
+	}
 	b.client.Ended(r)
 	b.fund(c.wallet)
 	if !c.cancelled {
@@ -299,13 +354,14 @@ func (b *Broker) wake(alarm Alarm) {
 		switch c := owner.(type) {
 		case *jobCase:
 			if c.asked == nil {
-				b.endUnfunded(c, market.Expired, "its user had no funds within its patience")
+				b.endUnanswered(c, market.Expired, "its user had no funds within its patience")
 			} else {
-				b.endAttempt(c, Receipt{Outcome: market.Lost, Reason: reasonLapsed})
+				b.endUnanswered(c, market.Lost, reasonLapsed)
 			}
 		case *wallet:
 			b.fund(c)
 		case upkeepDue:
+			b.keepSessions()
 			b.cancelling = slices.DeleteFunc(b.cancelling, func(c *jobCase) bool { return b.cases.get(c.job.ID) != c })
 			for _, c := range b.cancelling {
 				b.cancel(c)

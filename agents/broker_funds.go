@@ -30,9 +30,10 @@ type wallet struct {
 	unfunded []*jobCase
 	short    *jobCase
 	// bidding counts the jobs that have a pledge.
-	bidding     int
-	periodsPaid int64
-	payday      deadline
+	bidding int
+	// mint is where its funds came from, and so records how much it has been given.
+	mint   *market.Account
+	payday deadline
 }
 
 type walletKey struct {
@@ -59,7 +60,7 @@ func (b *Broker) walletOf(job *market.Job) *wallet {
 			pledged: b.ledger.Account(market.Pledged, owner), escrow: b.ledger.Account(market.Escrow, owner),
 		}
 		if b.wallets[key] = w; w.patron.Funding != nil {
-			b.ledger.Transfer(b.ledger.Account(market.Mint, ""), w.funds, w.patron.Funding.Initial)
+			w.mint = b.ledger.Account(market.Mint, owner)
 		}
 	}
 	b.lastWallet = w
@@ -84,7 +85,8 @@ func (b *Broker) pledge(c *jobCase) market.Rate {
 	need := costAt(c.job, c.wanted)
 	more := max(min(need-c.pledged, w.funds.Balance()), 0)
 	b.ledger.Transfer(w.funds, w.pledged, more)
-	if c.pledged += more; c.pledged >= need {
+	c.pledged += more
+	if b.remember(c); c.pledged >= need {
 		return c.wanted
 	}
 	return min(c.wanted, market.Rate(c.pledged.Credits()/c.job.CoreHours()))
@@ -94,6 +96,7 @@ func (b *Broker) pledge(c *jobCase) market.Rate {
 func (b *Broker) requestWhenFunded(c *jobCase) {
 	if w := c.wallet; w.patron.Funding != nil {
 		c.asked, c.manager, w.unfunded = nil, nil, append(w.unfunded, c)
+		b.remember(c)
 		b.schedule(&c.due, c.job.StartBy().Add(1), c)
 		b.fund(w)
 		return
@@ -108,11 +111,11 @@ func (b *Broker) fund(w *wallet) {
 	if funding == nil {
 		return
 	}
+	var periods market.Time
 	if funding.Period > 0 {
-		periods := int64(b.now) / int64(funding.Period)
-		b.ledger.Transfer(b.ledger.Account(market.Mint, ""), w.funds, market.Credits(funding.Allowance.Credits()*float64(periods-w.periodsPaid)))
-		w.periodsPaid = periods
+		periods = b.now / market.Time(funding.Period)
 	}
+	b.ledger.Transfer(w.mint, w.funds, funding.Initial.Plus(market.Credits(funding.Allowance.Credits()*float64(periods)))+w.mint.Balance())
 	if c := w.short; c != nil {
 		if b.rebid(c, c.wanted); c.bid >= c.wanted {
 			w.short = nil
@@ -127,7 +130,7 @@ func (b *Broker) fund(w *wallet) {
 		}
 	}
 	if funding.Period > 0 && funding.Allowance > 0 && (w.short != nil || len(w.unfunded) > 0) && !w.payday.pending() {
-		b.schedule(&w.payday, market.Time(w.periodsPaid*int64(funding.Period)).Add(funding.Period), w)
+		b.schedule(&w.payday, (periods * market.Time(funding.Period)).Add(funding.Period), w)
 	}
 }
 
@@ -142,6 +145,7 @@ func (b *Broker) hold(c *jobCase, price market.Rate) {
 	}
 	b.ledger.Transfer(w.funds, w.escrow, amount)
 	c.escrow = amount
+	b.remember(c)
 	b.fund(w)
 }
 

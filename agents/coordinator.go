@@ -2,6 +2,7 @@ package agents
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -45,6 +46,11 @@ type Coordinator struct {
 	clock     *clock
 	crowded   bool // the best stall's room is on hold for open tenders
 
+	clients map[*protocols.Agent]*client
+	relief  poller
+	// unpublished says that a resource has come or gone since the searcher was last told.
+	unpublished bool
+
 	selector   Selector
 	matchmaker *matchmaker
 	newsdesk   newsdesk
@@ -63,6 +69,8 @@ type Charter struct {
 	Policy   Policy
 	Rules    Rules
 	Searcher *protocols.Agent
+	// Peers lists all coordinators, this one among them, where there are several.
+	Peers []*protocols.Agent
 	// FixedGrid says that no resource will be added, so a job that none can serve is rejected
 	// at once. Otherwise it waits, and its broker is told why.
 	FixedGrid bool
@@ -80,12 +88,13 @@ func NewCoordinator(id Identity, charter Charter) *Coordinator {
 		sellers: map[*protocols.Agent]*seller{}, tenders: map[uint64]*tender{},
 	}
 	c.line("")
+	c.clients, c.relief.last = map[*protocols.Agent]*client{}, -market.Time(c.Rules.Balancing.Period)
 	c.newsdesk.subscribed = map[*protocols.Agent]bool{}
 	if c.Policy.Payment == AtAsk {
 		c.Rules.Pricing, c.Rules.Auction = nil, Sealed
 	}
 	if c.Policy.Selection != nil {
-		c.selector = c.Policy.Selection(id.Host.NewRandom())
+		c.selector = c.Policy.Selection(c.stream())
 	}
 	if c.Policy.Matchmaking != nil {
 		c.matchmaker = &matchmaker{Matchmaking: c.Policy.Matchmaking, users: map[userKey]*submitter{}, claims: map[attemptKey]*claim{}}
@@ -101,7 +110,7 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 	case *protocols.Bid:
 		c.rebid(c.requests.get(keyOf(msg.Attempt)), msg.Bid)
 	case *protocols.Cancel:
-		c.withdraw(c.requests.get(keyOf(msg.Attempt)))
+		c.end(c.requests.get(keyOf(msg.Attempt)), market.Cancelled)
 	case *protocols.Advert:
 		c.hearAdvert(msg)
 	case *protocols.Found:
@@ -120,6 +129,16 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 		c.hearReserved(msg)
 	case *protocols.PriceAnswer:
 		c.hearPriceAnswer(msg)
+	case *protocols.Probe:
+		c.answerProbe(msg)
+	case *protocols.Sought:
+		c.useHits(msg)
+	case *protocols.LoadQuery:
+		c.reportLoad(msg)
+	case *protocols.LoadReport:
+		c.handOff(msg)
+	case *protocols.OutlookQuery:
+		c.relayOutlookQuery(msg)
 	case CloseMarket:
 		c.closeMarket()
 	case Alarm:
@@ -127,7 +146,9 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 	default:
 		c.unexpected(msg)
 	}
-	c.trade()
+	if c.trade(); c.unpublished && c.hasPeers() {
+		c.send(&protocols.Update{Header: c.open(protocols.FIPARequest, c.Searcher), Changes: c.takeChanges(nil)})
+	}
 }
 
 func (c *Coordinator) wake(alarm Alarm) {
@@ -145,6 +166,12 @@ func (c *Coordinator) wake(alarm Alarm) {
 			c.publish()
 		case *matchmaker:
 			c.cycle()
+		case *client:
+			c.dismiss(o)
+		case *poller:
+			c.pollPeers()
+		case upkeepDue:
+			c.forgetAbsent()
 		case *claim:
 			c.endClaim(o.job)
 		}
@@ -211,14 +238,18 @@ func callsSellers(m market.Mechanism) bool { return m == market.ByTender || m ==
 
 func (c *Coordinator) search(r *request, want protocols.Want) {
 	msg := c.Spares.searches.Get()
-	msg.Header, msg.Claim, msg.Want, msg.Changes = c.open(protocols.FIPAQuery, c.Searcher), r.Claim, want, msg.Changes[:0]
-	msg.All = c.selector != nil && c.matchmaker == nil && want != protocols.Reservation
-	for _, s := range c.changed {
-		msg.Changes, s.changed = append(msg.Changes, s.listing()), false
-	}
-	c.changed = c.changed[:0]
+	msg.Header, msg.Claim, msg.Want, msg.Changes = c.open(protocols.FIPAQuery, c.Searcher), r.Claim, want, c.takeChanges(msg.Changes[:0])
+	msg.All = want == protocols.Service || want == protocols.Room && c.selector != nil && c.matchmaker == nil
 	c.searching, r.amended = r, false
 	c.send(msg)
+}
+
+func (c *Coordinator) takeChanges(changes []protocols.Listing) []protocols.Listing {
+	for _, s := range c.changed {
+		changes, s.changed = append(changes, s.listing()), false
+	}
+	c.changed, c.unpublished = c.changed[:0], false
+	return changes
 }
 
 func (c *Coordinator) useFindings(msg *protocols.Found) {
@@ -236,6 +267,7 @@ func (c *Coordinator) useFindings(msg *protocols.Found) {
 	case r.state != waiting || r.amended:
 	case len(msg.Listings) == 0 || c.matchmaker != nil || c.Policy.Overtaking == NoOvertaking && r != r.line.head():
 		c.fresh.Remove(r) // it cannot start until an advert changes
+		c.seekRelief()
 	default:
 		c.placeAmong(r, msg)
 	}
@@ -246,11 +278,13 @@ func (c *Coordinator) placeAmong(r *request, found *protocols.Found) {
 	// Adverts may have come in during the search.
 	c.candidates = c.candidates[:0]
 	for _, number := range found.Listings {
-		if s := c.stalls[number]; pushed || s.lot.Admits(&r.Claim, c.now) {
+		if s := c.stalls[number]; pushed && !slices.Contains(r.abroad.refused, s.seller) || !pushed && s.lot.Admits(&r.Claim, c.now) {
 			c.candidates = append(c.candidates, s)
 		}
 	}
-	if pushed {
+	if pushed && len(c.candidates) == 0 {
+		c.endNegotiation(r, reasonTurnedAway)
+	} else if pushed {
 		c.assign(r, c.choose(r.Job, c.candidates))
 	} else if first, _ := c.next(); first == r && len(c.candidates) > 0 {
 		c.place(r, c.candidates, found.Others)

@@ -31,7 +31,10 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 			Job: r.Job, Number: r.attempt.Number, Resource: s.lot.Resource, Price: t.price, Mechanism: t.mechanism,
 			BestOffer: t.bestOffer, Handling: market.Handling{TakenUp: r.takenUp, Answered: c.now},
 		},
-		Resource: s.advert.Resource, Rank: r.Rank, Broker: r.broker, Request: r.conversation, LeaseEnd: c.Timing.leaseFrom(c.now),
+		Resource: s.advert.Resource, Rank: r.Rank, Broker: r.broker, Request: r.conversation, History: r.history,
+	}
+	if r.client != nil {
+		award.LeaseEnd = r.client.LeaseEnd
 	}
 	if r.reservedAt == s {
 		c.dropReservation(r) // the manager ends it when the job starts
@@ -82,7 +85,12 @@ func (c *Coordinator) confirmAward(msg *protocols.Started) {
 }
 
 func (c *Coordinator) undoAward(msg *protocols.NotStarted) {
-	if r := c.landed(msg.Sender, msg.Attempt, &msg.Advert); r != nil {
+	r := c.landed(msg.Sender, msg.Attempt, &msg.Advert)
+	switch {
+	case r == nil:
+	case msg.Full:
+		c.turnedAway(r, r.inFlight.stall)
+	default:
 		if c.matchmaker != nil {
 			c.endClaim(keyOf(r.attempt))
 		}

@@ -14,7 +14,10 @@ import (
 type line struct {
 	// reserved holds the waiting requests that have a reservation, and book the others.
 	book, reserved market.Book[*request]
-	supply, demand int
+	resourceType   string
+	// cores is all that its stalls have, of which widest has the most.
+	cores, supply, demand int
+	widest                *stall
 }
 
 func (l *line) head() *request { return ownerOf(l.book.Head()) }
@@ -24,6 +27,8 @@ type requestState uint8
 const (
 	waiting   requestState = iota // in the book
 	parked                        // no resource can serve it at present
+	seeking                       // other coordinators' searchers are being asked
+	pausing                       // between two rounds of asking sites to take it
 	tendering                     // sellers have been called
 	awarded                       // the seller's answer is awaited
 	closed
@@ -43,8 +48,12 @@ type request struct {
 
 	state requestState
 	// amended says that the request or the grid changed in a way that voids a search under way.
-	amended   bool
-	cancelled bool
+	amended bool
+	// fate is how it is to end if it comes back unstarted, or zero.
+	fate    market.Outcome
+	client  *client
+	history *protocols.History
+	abroad  abroad
 
 	tender     *tender
 	reservedAt *stall
@@ -71,7 +80,7 @@ func (c *Coordinator) line(resourceType string) *line {
 	}
 	l := c.byType[resourceType]
 	if l == nil {
-		l = &line{}
+		l = &line{resourceType: resourceType}
 		c.byType[resourceType], c.lines = l, append(c.lines, l)
 	}
 	return l
@@ -81,9 +90,19 @@ func (c *Coordinator) takeUp(msg *protocols.Request) {
 	if c.requests.get(keyOf(msg.Attempt())) != nil {
 		return // a repeat
 	}
+	var session *client
+	if c.Timing.Lease > 0 {
+		if session = c.extend(msg.Sender, msg.Session); session == nil {
+			return
+		}
+		session.attempts = append(session.attempts, keyOf(msg.Attempt()))
+	}
 	r := c.spareRequests.Get()
 	*r = request{attempt: msg.Attempt(), line: c.line(msg.Job.Type), broker: msg.Sender, conversation: msg.Conversation, takenUp: c.now, state: closed}
-	r.Job, r.Bid, r.Owner = msg.Job, msg.Bid, r
+	r.Job, r.Bid, r.Owner, r.client, r.history = msg.Job, msg.Bid, r, session, msg.History
+	if r.history != nil {
+		r.takenUp = r.history.TakenUp
+	}
 	c.requests.put(keyOf(r.attempt), r)
 	if msg.Learning {
 		c.subscribe(msg.Sender)
@@ -112,8 +131,11 @@ func (c *Coordinator) become(r *request, state requestState) {
 // enter puts a request in the book as fresh, unless its time is up.
 func (c *Coordinator) enter(r *request) {
 	switch {
-	case r.cancelled:
-		c.decline(r, market.Cancelled, reasonCancelled)
+	case r.fate == market.Cancelled:
+		c.decline(r, r.fate, reasonCancelled)
+		return
+	case r.fate != 0 || r.client != nil && c.now >= r.client.LeaseEnd:
+		c.decline(r, market.Lost, reasonLapsed)
 		return
 	case c.now > r.Job.StartBy():
 		c.decline(r, market.Expired, reasonImpatient)
@@ -147,16 +169,24 @@ func (r *request) shelve() {
 // attendTo handles a request's deadline.
 func (c *Coordinator) attendTo(r *request) {
 	switch r.state {
-	case waiting, parked:
+	case waiting, parked, pausing:
 		c.reconsider(r)
 	case awarded:
 		c.presumeStarted(r)
-	case tendering, closed: // a tender that fails enters it again
+	case tendering, seeking, closed: // it is looked at again when they are over
 	}
 }
 
 // setAside deals with a request that no resource would take even if all were idle.
 func (c *Coordinator) setAside(r *request, reason string, pricedOut bool) {
+	if c.hasPeers() {
+		c.seek(r, pricedOut)
+	} else {
+		c.park(r, reason, pricedOut)
+	}
+}
+
+func (c *Coordinator) park(r *request, reason string, pricedOut bool) {
 	if c.closing || c.FixedGrid && !pricedOut {
 		c.decline(r, market.Rejected, reason)
 		return
@@ -164,7 +194,11 @@ func (c *Coordinator) setAside(r *request, reason string, pricedOut bool) {
 	c.release(r)
 	c.become(r, parked)
 	c.parked.Add(&r.Entry)
-	c.explain(r, reason)
+	if c.explain(r, reason); c.hasPeers() && c.Timing.Lease > 0 { // a peer may have been out of reach
+		c.schedule(&r.due, min(c.now.Add(c.Timing.Lease), r.Job.StartBy().Add(1)), r)
+	} else if !r.due.pending() {
+		c.schedule(&r.due, r.Job.StartBy().Add(1), r)
+	}
 }
 
 // explain tells the broker why its job waits. Where the grid is fixed the only
@@ -217,22 +251,24 @@ func (c *Coordinator) rebid(r *request, bid market.Rate) {
 		c.abortTender(r.tender)
 	}
 	r.Leave()
-	r.Bid = bid
-	c.reconsider(r)
+	if r.Bid = bid; r.state != seeking && r.state != pausing {
+		c.reconsider(r)
+	}
 }
 
-func (c *Coordinator) withdraw(r *request) {
+// end declines a request that has been cancelled, or whose session is over.
+func (c *Coordinator) end(r *request, fate market.Outcome) {
 	if r == nil {
 		return
 	}
 	// Once awarded, the job is either handed back by the seller or the broker's to stop.
-	if r.cancelled = true; r.state == awarded {
+	if r.fate = fate; r.state == awarded {
 		return
 	}
 	if r.state == tendering {
 		c.abortTender(r.tender)
 	}
-	c.decline(r, market.Cancelled, reasonCancelled)
+	c.enter(r)
 }
 
 func (c *Coordinator) decline(r *request, outcome market.Outcome, reason string) {

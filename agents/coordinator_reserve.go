@@ -122,7 +122,6 @@ func (c *Coordinator) askToReserve(v *reserving) {
 	}
 	header := c.askAbout(v, protocols.FIPARequest)
 	header.Receiver, v.asked, v.confirming = v.chosen.seller, []*stall{v.chosen}, true
-	v.chosen.lastReserve = v.conversation
 	c.send(&protocols.Reserve{Header: header, Ticket: c.ticket(v, 0), Resource: v.chosen.advert.Resource, Claim: &v.claim})
 }
 
@@ -182,7 +181,7 @@ func (c *Coordinator) release(r *request) {
 }
 
 func (c *Coordinator) sendRelease(s *stall, job market.JobID) {
-	c.send(&protocols.Release{Header: c.resume(protocols.FIPARequest, s.lastReserve, s.seller), Resource: s.advert.Resource, Job: job})
+	c.send(&protocols.Release{Header: c.open(protocols.FIPARequest, s.seller), Resource: s.advert.Resource, Job: job})
 }
 
 func (c *Coordinator) dropReservation(r *request) {

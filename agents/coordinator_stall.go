@@ -31,12 +31,13 @@ type stall struct {
 	promised market.Share
 	held     market.Capacity
 	reserved *request
-	// lastReserve is the conversation that a Release belongs to.
-	lastReserve protocols.ConversationID
 	// lot is the advert less what is promised.
 	lot market.Lot
 
-	silent, opened, changed bool
+	heardAt market.Time
+	// counted is the cores that it adds to those of its lines.
+	counted                          int
+	foreign, silent, opened, changed bool
 }
 
 func (s *stall) beats(other *stall, job *market.Job) bool {
@@ -50,7 +51,7 @@ func (s *stall) idle() market.Lot {
 }
 
 func (s *stall) listing() protocols.Listing {
-	return protocols.Listing{Number: s.number, Seller: s.seller, Lot: s.lot, Silent: s.silent, Closed: s.advert.Closed}
+	return protocols.Listing{Number: s.number, Seller: s.seller, Resource: s.advert.Resource, Auction: s.auction, Lot: s.lot, Silent: s.silent, Closed: s.advert.Closed}
 }
 
 // stallOf returns a seller's resource, or nil if its advert has not come.
@@ -79,6 +80,7 @@ func (c *Coordinator) hearAdvert(msg *protocols.Advert) {
 		c.subscribe(msg.Sender)
 	}
 	if c.hear(s, &msg.State); msg.Ended.Number > 0 {
+		c.relief.fruitless = 0
 		if c.stir(); c.matchmaker != nil {
 			c.reuseClaim(s, msg.Ended)
 		}
@@ -93,6 +95,9 @@ func (c *Coordinator) addStall(msg *protocols.Advert) *stall {
 	s.advert.Resource = msg.Resource
 	for _, l := range slices.Compact([]*line{c.lines[0], s.line}) {
 		s.books, s.unreserved = append(s.books, &l.book, &l.reserved), append(s.unreserved, &l.book)
+		if l.widest == nil || msg.Lot.Resource.Cores > l.widest.advert.Lot.Resource.Cores {
+			l.widest = s
+		}
 	}
 	c.stalls, s.owner.stalls = append(c.stalls, s), append(s.owner.stalls, s)
 	s.owner.cores += msg.Lot.Resource.Cores
@@ -101,12 +106,13 @@ func (c *Coordinator) addStall(msg *protocols.Advert) *stall {
 
 // hear takes in a seller's word on a resource, whichever message brought it.
 func (c *Coordinator) hear(s *stall, state *protocols.State) {
-	if s == nil {
+	if s == nil || s.foreign {
 		return
 	}
 	if state.Sequence > s.advert.Sequence {
 		old := &s.advert
-		closing, cheaper := state.Closed && !old.Closed, old.Sequence == 0 || state.Lot.Ask < old.Lot.Ask
+		closing, cheaper := state.Closed && !old.Closed, old.Sequence == 0 || old.Closed || state.Lot.Ask < old.Lot.Ask
+		s.heardAt, c.unpublished = c.now, c.unpublished || closing || cheaper
 		if cheaper || old.Lot.Reservation.Held && old.ReservedBy != c.Self && old.Lot.Reservation.For != state.Lot.Reservation.For {
 			c.reservable++
 		}
@@ -136,7 +142,10 @@ func (c *Coordinator) doubtWaiting(s *stall) {
 
 // silence keeps a resource whose seller missed a deadline out of the market until it is heard from.
 func (c *Coordinator) silence(s *stall) {
-	s.silent = true
+	if s.foreign {
+		return
+	}
+	s.silent, c.unpublished = true, true
 	if s.reserved != nil {
 		c.release(s.reserved)
 	}
@@ -145,7 +154,7 @@ func (c *Coordinator) silence(s *stall) {
 
 func (c *Coordinator) hearFrom(s *stall) {
 	if s != nil && s.silent {
-		s.silent = false
+		s.silent, c.unpublished = false, true
 		c.reservable++
 		c.reopen(s)
 	}
@@ -174,7 +183,10 @@ func (c *Coordinator) reopen(s *stall) {
 
 // restate works out the stall's lot again, and the supply with it.
 func (c *Coordinator) restate(s *stall) {
-	before := max(s.lot.Free.Cores, 0)
+	if s.foreign {
+		return
+	}
+	before, counted := max(s.lot.Free.Cores, 0), s.advert.Lot.Resource.Cores
 	s.lot = s.advert.Lot
 	if s.reserved == nil && s.advert.ReservedBy == c.Self {
 		s.lot.Reservation = market.Reservation{}
@@ -185,13 +197,15 @@ func (c *Coordinator) restate(s *stall) {
 		s.lot.Reservation.SpareBid = s.unreserved.HighestBid(&idle, c.now)
 	}
 	if s.silent || s.advert.Closed {
-		s.lot.Free = market.Capacity{}
+		s.lot.Free, counted = market.Capacity{}, 0
 	}
 	gain := max(s.lot.Free.Cores, 0) - before
 	s.owner.free += gain
-	if c.lines[0].supply += gain; s.line != c.lines[0] {
-		s.line.supply += gain
+	c.lines[0].supply, c.lines[0].cores = c.lines[0].supply+gain, c.lines[0].cores+counted-s.counted
+	if s.line != c.lines[0] {
+		s.line.supply, s.line.cores = s.line.supply+gain, s.line.cores+counted-s.counted
 	}
+	s.counted = counted
 	if !s.changed {
 		s.changed, c.changed = true, append(c.changed, s)
 	}

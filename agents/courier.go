@@ -12,6 +12,8 @@ import (
 type courier struct {
 	byAgent map[*protocols.Agent]*correspondent
 	all     []*correspondent
+	// confirmed, if set, is told of each message that has been.
+	confirmed func(protocols.Message)
 }
 
 type correspondent struct {
@@ -39,8 +41,9 @@ func (a *agent) deliver(m protocols.Message) {
 	if a.Timing.Lease > 0 {
 		h := m.Head()
 		p := a.courier.with(h.Receiver)
-		p.sent++
-		h.ReplyWith = &protocols.Serial{Number: p.sent}
+		// Counting from the clock keeps the numbers rising through a crash.
+		p.sent = max(p.sent, uint64(a.born)) + 1
+		h.ReplyWith = &protocols.Serial{Number: p.sent, Made: a.now}
 		p.unconfirmed = append(p.unconfirmed, m)
 		h.ReplyWith.Oldest = p.unconfirmed[0].Head().ReplyWith.Number
 	}
@@ -53,15 +56,19 @@ func (a *agent) abandon(m protocols.Message) {
 	a.courier.with(h.Receiver).forget(h.ReplyWith.Number)
 }
 
-func (p *correspondent) forget(number uint64) {
+// forget returns the message with that number, if it was still unconfirmed.
+func (p *correspondent) forget(number uint64) (m protocols.Message) {
 	i := slices.IndexFunc(p.unconfirmed, func(m protocols.Message) bool { return m.Head().ReplyWith.Number >= number })
 	switch {
 	case i < 0 || p.unconfirmed[i].Head().ReplyWith.Number != number:
+		return nil
 	case i == 0: // the usual case, in constant time
-		p.unconfirmed[0], p.unconfirmed = nil, p.unconfirmed[1:]
+		m, p.unconfirmed[0], p.unconfirmed = p.unconfirmed[0], nil, p.unconfirmed[1:]
 	default:
+		m = p.unconfirmed[i]
 		p.unconfirmed = slices.Delete(p.unconfirmed, i, i+1)
 	}
+	return m
 }
 
 func (a *agent) repeatUnconfirmed() {
@@ -80,7 +87,9 @@ func (a *agent) sift(message any) any {
 	}
 	h := m.Head()
 	if confirm, ok := m.(*protocols.Confirm); ok {
-		a.courier.with(h.Sender).forget(confirm.Number)
+		if m := a.courier.with(h.Sender).forget(confirm.Number); m != nil && a.courier.confirmed != nil {
+			a.courier.confirmed(m)
+		}
 		return nil
 	}
 	if h.ReplyWith != nil {

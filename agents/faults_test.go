@@ -131,7 +131,7 @@ func TestOneMessageRenewsAllOfAManagersLeases(t *testing.T) {
 	r.runUntil(time.Hour)
 	r.wantSaid("5.00 a>broker request: renew [job 1 job 2 job 3]")
 	for id, got := range r.receipts {
-		if got.Outcome != market.Completed || got.Attempts != 1 {
+		if got.Outcome != market.Completed || got.Retries != 0 {
 			t.Errorf("job %d: %+v", id, got)
 		}
 	}

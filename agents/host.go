@@ -57,6 +57,7 @@ type Identity struct {
 	Self   *protocols.Agent
 	Host   Host
 	Timing Timing
-	// Spares may be nil.
-	Spares *Spares
+	// Journal may be nil where the agent never crashes, and Spares anywhere.
+	Journal Journal
+	Spares  *Spares
 }

@@ -1,6 +1,8 @@
 package agents
 
 import (
+	"fmt"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridmarket-go/gridmarket/agents/batch"
@@ -21,11 +23,15 @@ type Manager struct {
 	// outdated lists the pools to be advertised once the present message has been handled.
 	outdated []*batch.Pool
 	queue    batch.Queue
-	queued   int
-	queueDue deadline
-	holds    []hold // oldest first
-	holdsDue deadline
-	tasks    table[attemptKey, task]
+	// queued counts the jobs in the queue, and queuedCores their cores. guests are those pushed here from other sites.
+	queued, queuedCores, guests int
+	migration                   migration
+	// coordinator gets the adverts: the site's own or, while that has failed, a stand-in.
+	coordinator *protocols.Agent
+	queueDue    deadline
+	holds       []hold // oldest first
+	holdsDue    deadline
+	tasks       table[attemptKey, task]
 	// leased lists the tasks in the order in which they came, where contracts are leases.
 	leased     []*task
 	drain      *Drain
@@ -61,6 +67,14 @@ type Site struct {
 	Queue batch.Discipline
 	// Coordinator gets the adverts. A site without one sells nothing.
 	Coordinator *protocols.Agent
+	// Coordinators lists all, where there are several to turn to.
+	Coordinators []*protocols.Agent
+	// Broker is the site's own. Jobs that others push here are guests, of which it holds at most
+	// GuestLimit, from their arrival to their end. Zero means any number.
+	Broker     *protocols.Agent
+	GuestLimit int
+	// Migration is nil where queued jobs stay put.
+	Migration *Migration
 	// Quiet is for a coordinator that pushes jobs whatever is free, and so needs no news of that.
 	Quiet bool
 	// Traders set the resources' asks, one for each. Without them the manager asks their cost.
@@ -71,10 +85,10 @@ type Site struct {
 
 // NewManager returns the manager of a site.
 func NewManager(id Identity, site Site) *Manager {
-	m := &Manager{agent: newAgent(id), site: site}
+	m := &Manager{agent: newAgent(id), site: site, coordinator: site.Coordinator}
 	for i, r := range site.Resources {
 		m.pools = append(m.pools, batch.NewPool(i, r))
-		m.adverts = append(m.adverts, advertised{auction: m.open(protocols.SealedAuction, nil).Conversation})
+		m.adverts = append(m.adverts, advertised{sequence: uint64(m.born), auction: m.open(protocols.SealedAuction, nil).Conversation})
 		m.reprice(m.pools[i])
 	}
 	m.queue = site.Queue(m.pools)
@@ -112,7 +126,14 @@ func (m *Manager) Receive(ctx actor.Context) {
 		m.finish(msg)
 	case *Drain:
 		m.close(msg)
+	case *protocols.Alive:
+		m.liaison.heard(msg.Sender)
+	case *protocols.OutlookQuery:
+		m.reportOutlook(msg)
+	case *protocols.Outlooks:
+		m.hearOutlooks(msg)
 	case *actor.Started:
+		m.restore()
 		m.advertiseAll()
 	case Alarm:
 		m.wake(msg)
@@ -157,9 +178,46 @@ func (m *Manager) wake(alarm Alarm) {
 			m.dropHolds(market.Time(alarm))
 		case *task:
 			m.expire(o)
+		case *poller:
+			m.askAround()
+		case *migration:
+			m.migrate()
 		case upkeepDue:
+			m.keepCoordinator()
 			m.advertiseAll()
 			m.renewLeases()
 		}
 	}
+}
+
+// keepCoordinator turns to another while the site's own has failed.
+func (m *Manager) keepCoordinator() {
+	if len(m.site.Coordinators) > 1 {
+		m.probeSuspects()
+		m.probe(m.coordinator, protocols.Session{})
+		m.coordinator = m.liaison.standIn(m.site.Coordinator, m.site.Coordinators)
+	}
+	for _, p := range m.pools {
+		if reserver := m.reserver(p); reserver != nil && reserver != m.coordinator {
+			p.Release(p.Reserved().Job)
+		}
+	}
+}
+
+// Audit returns an error if a hold has outlived its deadline, or if the capacity on hold is not that
+// of the holds. Only a host that shares the manager's goroutine may call it.
+func (m *Manager) Audit() error {
+	var held market.Capacity
+	for _, h := range m.holds {
+		if held = held.Plus(h.job.Needs()); h.expires < m.Host.Now() {
+			return fmt.Errorf("%s still holds cores for job %d, after the deadline", m.Self.Name, h.job.ID)
+		}
+	}
+	for _, p := range m.pools {
+		held = held.Minus(p.Held)
+	}
+	if held != (market.Capacity{}) {
+		return fmt.Errorf("%s has lost track of its holds", m.Self.Name)
+	}
+	return nil
 }

@@ -28,7 +28,7 @@ func (m *Manager) state(p *batch.Pool) protocols.State {
 	a := &m.adverts[p.Index]
 	a.sequence++
 	a.understated, a.reservation = false, p.Reserved()
-	state := protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), ReservedBy: m.reserver(p), Closed: m.drain != nil}
+	state := protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), Queued: m.queuedCores, ReservedBy: m.reserver(p), Closed: m.drain != nil}
 	// An idle or reserved resource shows all, or a job as wide as it could never start.
 	if m.site.Withheld > 0 && p.Busy() > 0 && !state.Lot.Reservation.Held {
 		state.Lot.Free.Cores = max(state.Lot.Free.Cores-int(m.site.Withheld*float64(p.Resource().Cores)), 0)
@@ -85,7 +85,7 @@ func (m *Manager) advertiseReservations() {
 func (m *Manager) sendAdverts() {
 	for _, p := range m.outdated {
 		a, advert := &m.adverts[p.Index], m.Spares.adverts.Get()
-		advert.Address(m.Self, m.site.Coordinator, protocols.SealedAuction, a.auction)
+		advert.Address(m.Self, m.coordinator, protocols.SealedAuction, a.auction)
 		_, advert.Learning = m.trader(p).(market.Learner)
 		advert.State, advert.Ended = m.state(p), a.ended
 		a.outdated, a.ended = false, market.Attempt{}

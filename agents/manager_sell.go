@@ -99,16 +99,20 @@ func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
 		m.send(&protocols.NotUnderstood{Header: h.Reply(), Act: protocols.ActAcceptProposal})
 		return
 	}
+	if m.fromEarlierLife(h) {
+		return // the job may have run then, so neither answer would be true; its lease will settle it
+	}
 	pool, contract := m.pools[award.Resource], award.Contract
 	claim := market.Claim{Job: contract.Job, Bid: contract.Price, Rank: award.Rank}
 	pushed := contract.Mechanism == market.ByQueue
 	hasRoom := m.takeHold(h.Conversation) == pool || pool.Admits(&claim, m.now) || pushed && m.pools.WhyUnserved(&claim) == ""
 	inTime := m.now <= contract.Job.StartBy() && (award.LeaseEnd == 0 || m.now < award.LeaseEnd)
+	full := pushed && award.Broker != m.site.Broker && m.tooManyGuests()
 	switch {
 	case m.tasks.get(keyOf(contract.Attempt())) != nil: // a repeat, which gets the same answer
-	case hasRoom && inTime && m.drain == nil:
+	case hasRoom && inTime && m.drain == nil && !full:
 		t := m.spareTasks.Get()
-		*t = task{manager: m, contract: contract, broker: award.Broker, request: award.Request, leaseEnd: award.LeaseEnd}
+		*t = task{manager: m, contract: contract, broker: award.Broker, request: award.Request, leaseEnd: award.LeaseEnd, history: award.History}
 		if pushed {
 			t.contract = new(*contract) // the queue will fill in its resource and price
 			m.push(t, claim.Bid)
@@ -116,8 +120,11 @@ func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
 			t.run(pool)
 			m.admit(t)
 		}
+		if h.Sender != m.coordinator { // that one learns of it from the answer
+			m.advertiseUse(pool, market.Attempt{})
+		}
 	default:
-		m.deliver(&protocols.NotStarted{Header: h.Reply(), Attempt: contract.Attempt(), Advert: m.refusingState(pool)})
+		m.deliver(&protocols.NotStarted{Header: h.Reply(), Attempt: contract.Attempt(), Advert: m.refusingState(pool), Full: full})
 		return
 	}
 	started := m.Spares.starts.Get()
@@ -128,7 +135,7 @@ func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
 
 func (m *Manager) quoteStart(query *protocols.StartQuery) {
 	quote := &protocols.StartQuote{Header: query.Reply(), Ticket: query.Ticket}
-	if pool, start := m.pools.Earliest(query.Claim, m.now); pool != nil && m.drain == nil {
+	if pool, start := m.pools.Earliest(query.Claim, m.now); pool != nil && m.drain == nil && query.Sender == m.coordinator {
 		quote.Able, quote.Resource, quote.Start = true, pool.Index, start
 	}
 	m.send(quote)
@@ -140,7 +147,7 @@ func (m *Manager) reserve(msg *protocols.Reserve) {
 		return
 	}
 	pool := m.pools[msg.Resource]
-	if pool.CanReserve(msg.Claim) && m.drain == nil {
+	if pool.CanReserve(msg.Claim) && m.drain == nil && msg.Sender == m.coordinator {
 		pool.Reserve(msg.Claim)
 		m.adverts[pool.Index].reserver, m.adverts[pool.Index].reservedFor = msg.Sender, msg.Claim.Rank
 	}

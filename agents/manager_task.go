@@ -18,6 +18,8 @@ type task struct {
 	request  protocols.ConversationID
 	leaseEnd market.Time
 	due      deadline
+	history  *protocols.History
+	guest    bool
 
 	entry   batch.Waiting // for a job that is pushed into the queue
 	pool    *batch.Pool   // once it runs
@@ -28,12 +30,15 @@ type task struct {
 }
 
 func (m *Manager) enqueue(msg *protocols.Request) {
-	if m.tasks.get(keyOf(msg.Attempt())) != nil {
-		return // a repeat
+	if m.tasks.get(keyOf(msg.Attempt())) != nil || m.fromEarlierLife(&msg.Header) {
+		return // a repeat, or perhaps one
 	}
 	t := m.spareTasks.Get()
-	*t = task{manager: m, broker: msg.Sender, request: msg.Conversation, leaseEnd: msg.LeaseEnd}
+	*t = task{manager: m, broker: msg.Sender, request: msg.Conversation, leaseEnd: msg.Session.LeaseEnd, history: msg.History}
 	t.contract = &market.Contract{Job: msg.Job, Number: msg.Number, Mechanism: market.ByQueue, Handling: market.Handling{TakenUp: m.now, Answered: m.now}}
+	if t.history != nil {
+		t.contract.Handling.TakenUp = t.history.TakenUp
+	}
 	reason := m.pools.WhyUnserved(&market.Claim{Job: msg.Job, Bid: msg.Bid})
 	if m.drain != nil {
 		reason = "the site takes no more jobs"
@@ -49,14 +54,32 @@ func (m *Manager) enqueue(msg *protocols.Request) {
 func (m *Manager) push(t *task, bid market.Rate) {
 	t.entry.Job, t.entry.Bid, t.entry.Owner = t.contract.Job, bid, t
 	m.queue.Add(&t.entry)
-	m.queued++
+	m.queued, m.queuedCores = m.queued+1, m.queuedCores+t.contract.Job.Cores
+	if t.guest = t.broker != m.site.Broker; t.guest {
+		m.guests++
+	}
+	if m.site.Migration != nil {
+		m.migration.queue = append(m.migration.queue, t.contract.Attempt())
+		m.pollSoon(&m.migration.poller, market.Time(m.site.Migration.Period))
+	}
 	m.admit(t)
 	if m.now >= t.nextDeadline() {
 		m.expire(t)
 	}
 }
 
+func (m *Manager) tooManyGuests() bool { return m.site.GuestLimit > 0 && m.guests >= m.site.GuestLimit }
+
+// dequeue takes out a job that will not start here.
+func (m *Manager) dequeue(t *task) {
+	m.queue.Remove(&t.entry)
+	if m.queued, m.queuedCores = m.queued-1, m.queuedCores-t.contract.Job.Cores; m.queued == 0 && !m.site.Quiet {
+		m.advertiseReservations()
+	}
+}
+
 func (m *Manager) admit(t *task) {
+	m.remember(t, nil)
 	m.tasks.put(keyOf(t.contract.Attempt()), t)
 	m.schedule(&t.due, t.nextDeadline(), t)
 	if t.leaseEnd != 0 {
@@ -79,7 +102,7 @@ func (t *task) nextDeadline() market.Time {
 func (t *task) StartOn(pool *batch.Pool) {
 	m := t.manager
 	t.contract.Resource, t.contract.Price = pool.Resource(), pool.Lot(m.now).AskFor(t.contract.Job)
-	m.queued--
+	m.queued, m.queuedCores = m.queued-1, m.queuedCores-t.contract.Job.Cores
 	t.run(pool)
 	m.schedule(&t.due, t.nextDeadline(), t)
 	m.advertiseUse(pool, market.Attempt{})
@@ -105,6 +128,7 @@ func (m *Manager) finish(msg *Finished) {
 	result := m.Spares.results.Get()
 	result.Address(m.Self, t.broker, protocols.FIPARequest, t.request)
 	result.Contract, result.Outcome, result.Start, result.Finish, result.Output = t.contract, outcome, t.start, m.now, msg.Output
+	m.remember(t, result)
 	m.deliver(result)
 	m.reprice(t.pool)
 	m.advertiseUse(t.pool, msg.Attempt)
@@ -116,10 +140,7 @@ func (m *Manager) stop(t *task, outcome market.Outcome, reason string) {
 	switch {
 	case t == nil || t.stopped != 0:
 	case t.pool == nil:
-		m.queue.Remove(&t.entry)
-		if m.queued--; m.queued == 0 && !m.site.Quiet {
-			m.advertiseReservations()
-		}
+		m.dequeue(t)
 		m.decline(t, outcome, reason)
 		m.forget(t)
 	default:
@@ -146,7 +167,9 @@ func (m *Manager) decline(t *task, outcome market.Outcome, reason string) {
 func (m *Manager) forget(t *task) {
 	m.unschedule(&t.due)
 	m.tasks.remove(keyOf(t.contract.Attempt()))
-	m.reportDrained()
+	if m.reportDrained(); t.guest {
+		m.guests--
+	}
 	if t.leaseEnd == 0 { // or the list of leases still refers to it
 		t.contract = nil
 		m.spareTasks.Put(t)

@@ -22,6 +22,7 @@ type Policy struct {
 	// Matchmaking, if set, places jobs in cycles and by fair share, not as soon as they fit.
 	Matchmaking *Matchmaking
 	Payment     Payment
+	Rebalancing Rebalancing
 }
 
 // Policies are the built-in policies, by name.
@@ -34,10 +35,12 @@ var Policies = map[string]Policy{
 	"backfill":       {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch)},
 	"smallest-first": {Route: ToCoordinator, Order: market.BySize, Negotiation: Always(market.ByDispatch)},
 	"least-loaded":   {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Selection: LeastLoaded, Overtaking: NoOvertaking},
-	"round-robin":    {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: InTurn},
+	"round-robin":    {Route: AcrossGroups, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: InTurn},
 	"random":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: AtRandom},
 	"condor":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Selection: BestFit, Matchmaking: &HTCondor},
 	"fork":           {Route: HomeFirst, Order: market.ByArrival, Negotiation: Always(market.ByTender)},
+	"magate":         {Route: HomeFirst, Order: market.ByArrival, Negotiation: Always(market.ByQueue)},
+	"migrate":        {Route: AcrossGroups, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: InTurn, Rebalancing: Migrating},
 	"local":          {Route: ToHome},
 }
 
@@ -52,6 +55,16 @@ func (p *Policy) UsesQueues() bool {
 	return p.Pushes() || p.Route(&market.Job{}, Contacts{Home: home}, 0) == home
 }
 
+// Rebalancing says who moves a waiting job to a better place.
+type Rebalancing uint8
+
+const (
+	// HandingOff leaves it to coordinators, for the jobs in their books.
+	HandingOff Rebalancing = iota
+	// Migrating also has managers move the jobs in their queues.
+	Migrating
+)
+
 // Payment says how prices come about.
 type Payment uint8
 
@@ -65,8 +78,10 @@ const (
 // Contacts are the agents that a broker can turn to.
 type Contacts struct {
 	// Home is the manager of the broker's own site.
-	Home        *protocols.Agent
-	Coordinator *protocols.Agent
+	Home *protocols.Agent
+	// Coordinator is the site's own. Coordinators lists all, where there are several.
+	Coordinator  *protocols.Agent
+	Coordinators []*protocols.Agent
 }
 
 // Route picks the agent to ask for a job that has been rejected so many times, or nil to give up.
@@ -82,6 +97,14 @@ func inOrder(rejections int, agents ...*protocols.Agent) *protocols.Agent {
 // ToCoordinator puts every job on the market.
 func ToCoordinator(_ *market.Job, c Contacts, rejections int) *protocols.Agent {
 	return inOrder(rejections, c.Coordinator)
+}
+
+// AcrossGroups sends jobs to the coordinators in turn.
+func AcrossGroups(job *market.Job, c Contacts, rejections int) *protocols.Agent {
+	if len(c.Coordinators) > 1 {
+		c.Coordinator = c.Coordinators[(job.ID-1)%market.JobID(len(c.Coordinators))]
+	}
+	return ToCoordinator(job, c, rejections)
 }
 
 // ToHome pushes every job into the queue of its own site.
@@ -146,7 +169,22 @@ type Rules struct {
 	MaxWait time.Duration
 	// SearchLimit is the number of sellers called for a job, or [EverySeller].
 	SearchLimit int
+	// Attempts is how often the sites found for a pushed job are asked, a period apart, before it is rejected.
+	Attempts  int
+	Balancing Balancing
 }
+
+// Balancing is how coordinators, or migrating managers, compare their loads.
+type Balancing struct {
+	// Threshold is the share of its cores in use or waited for, above which a coordinator hands jobs off.
+	Threshold float64
+	// In each Period a loaded agent asks so many Peers, drawn at random, or [EveryPeer].
+	Period time.Duration
+	Peers  int
+}
+
+// EveryPeer is the number of Peers that means all.
+const EveryPeer = -1
 
 // AuctionForm is the way in which bids are collected.
 type AuctionForm uint8
@@ -165,5 +203,8 @@ const EverySeller = -1
 
 // DefaultRules are a sealed, second-price market that switches where supply meets demand.
 func DefaultRules() Rules {
-	return Rules{Threshold: 1, Pricing: market.SecondPrice, Step: 0.02, Period: time.Minute, MaxWait: 48 * time.Hour, SearchLimit: 32}
+	return Rules{
+		Threshold: 1, Pricing: market.SecondPrice, Step: 0.02, Period: time.Minute, MaxWait: 48 * time.Hour, SearchLimit: 32,
+		Attempts: 1, Balancing: Balancing{Threshold: 0.85, Period: 10 * time.Second, Peers: EveryPeer},
+	}
 }

@@ -75,7 +75,7 @@ func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, s
 	searcher := place("searcher", "coordinator")
 	r.broker, r.coordinator = place("broker", "broker"), place("coordinator", "coordinator")
 	r.coordinator.Colleague = searcher
-	searcher.Spawn(agents.NewSearcher(searcher.Identity(r.timing), rules.SearchLimit))
+	searcher.Spawn(agents.NewSearcher(searcher.Identity(r.timing), rules.SearchLimit, agents.Reach{}))
 	contacts := agents.Contacts{Coordinator: &r.coordinator.Agent}
 	p := agents.Policies[policy]
 	if p.Negotiation == nil {

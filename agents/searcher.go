@@ -7,6 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/network/overlay"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
@@ -19,12 +20,23 @@ type Searcher struct {
 	listings []*listing
 	indexes  map[string]*index // by type; "" lists every resource
 	sellers  map[*protocols.Agent]*uint64
-	pass     uint64
+	round    uint64
+
+	reach        Reach
+	member       overlay.Member
+	tick         deadline
+	upkeepTalk   protocols.ConversationID
+	notesSent    int
+	profiles     []profile
+	owedProfiles []protocols.Header
+	quests       map[protocols.ConversationID]*quest
+	sighted      map[protocols.ConversationID]bool
+	sightings    []sighting // oldest first
 }
 
 type listing struct {
 	protocols.Listing
-	// seen is the last pass that picked a listing of this seller.
+	// seen is the last round that picked a listing of this seller.
 	seen   *uint64
 	places []place
 }
@@ -42,8 +54,12 @@ type index struct {
 }
 
 // NewSearcher returns a searcher that finds at most limit sellers, or [EverySeller].
-func NewSearcher(id Identity, limit int) *Searcher {
-	return &Searcher{agent: newAgent(id), limit: limit, indexes: map[string]*index{}, sellers: map[*protocols.Agent]*uint64{}}
+// Where there is one coordinator its reach is the zero value.
+func NewSearcher(id Identity, limit int, reach Reach) *Searcher {
+	return &Searcher{
+		agent: newAgent(id), limit: limit, indexes: map[string]*index{}, sellers: map[*protocols.Agent]*uint64{},
+		reach: reach, quests: map[protocols.ConversationID]*quest{}, sighted: map[protocols.ConversationID]bool{},
+	}
 }
 
 // Receive implements actor.Actor.
@@ -51,20 +67,38 @@ func (s *Searcher) Receive(ctx actor.Context) {
 	switch msg := s.begin(ctx).(type) {
 	case *protocols.Search:
 		s.answer(msg)
+	case *protocols.Update:
+		s.fileAll(msg.Changes)
+	case *protocols.Seek:
+		s.seek(msg)
+	case *protocols.Query:
+		s.hearQuery(msg)
+	case *protocols.QueryAnswer:
+		s.hearAnswer(msg)
+	case *protocols.ProfileQuery:
+		s.sendProfile(msg.Reply())
+	case *protocols.Profile:
+		s.hearProfile(msg)
+	case *protocols.OverlayNote:
+		s.hearNote(msg)
+	case *actor.Started:
+		s.join()
+	case Leave:
+		s.leave()
+	case Alarm:
+		s.wake(msg)
 	default:
 		s.unexpected(msg)
 	}
 }
 
 func (s *Searcher) answer(msg *protocols.Search) {
-	for i := range msg.Changes {
-		s.file(&msg.Changes[i])
-	}
+	s.fileAll(msg.Changes)
 	claim, x := &msg.Claim, s.index(msg.Claim.Job.Type)
 	x.sort()
 	found := s.Spares.findings.Get()
 	*found = protocols.Found{Header: msg.Reply(), Listings: found.Listings[:0]}
-	s.pass++
+	s.round++
 	if claim.Job.HasData() {
 		x = s.byOffer(x, claim, msg.Want)
 	}
@@ -111,14 +145,14 @@ func (s *Searcher) byOffer(x *index, claim *market.Claim, want protocols.Want) *
 	return ordered
 }
 
-// pick appends the cheapest listing that passes the test of each seller not yet picked in this pass.
+// pick appends the cheapest listing that passes the test of each seller not yet picked in this round.
 func (s *Searcher) pick(picked []int, x *index, limit, cores int, passes func(*listing) bool) []int {
 	for i, free := range x.free {
 		if free < cores {
 			continue
 		}
-		if l := x.listings[i]; *l.seen != s.pass && !l.Silent && !l.Closed && passes(l) {
-			*l.seen = s.pass
+		if l := x.listings[i]; *l.seen != s.round && !l.Silent && !l.Closed && passes(l) {
+			*l.seen = s.round
 			if picked = append(picked, l.Number); len(picked) == limit {
 				break
 			}
@@ -147,6 +181,16 @@ func (s *Searcher) whyUnserved(x *index, claim *market.Claim) (reason string, pr
 		}
 	}
 	return market.WhyUnserved(claim.Job, claim.Bid, lots), false
+}
+
+func (s *Searcher) fileAll(changes []protocols.Listing) {
+	for i := range changes {
+		s.file(&changes[i])
+	}
+	for len(s.owedProfiles) > 0 && len(s.listings) > 0 {
+		s.sendProfile(s.owedProfiles[0])
+		s.owedProfiles = s.owedProfiles[1:]
+	}
 }
 
 func (s *Searcher) file(change *protocols.Listing) {

@@ -53,7 +53,9 @@ func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 	}
 	g.ctx, g.stop = context.WithCancelCause(context.Background())
 	g.close = sync.OnceValue(g.shutDown)
-	g.searcher = g.spawn("searcher", func(id agents.Identity) actor.Actor { return agents.NewSearcher(id, s.rules.SearchLimit) })
+	g.searcher = g.spawn("searcher", func(id agents.Identity) actor.Actor {
+		return agents.NewSearcher(id, s.rules.SearchLimit, agents.Reach{})
+	})
 	g.coordinator = g.spawn("coordinator", func(id agents.Identity) actor.Actor {
 		return agents.NewCoordinator(id, agents.Charter{Policy: s.policy, Rules: s.rules, Searcher: &g.searcher.agent})
 	})

@@ -23,7 +23,7 @@ type AccountName struct {
 type AccountKind uint8
 
 const (
-	// Mint is where funds and allowances come from. It has no owner, and its balance is negative.
+	// Mint is where a user's funds and allowances come from. Its balance is negative.
 	Mint AccountKind = iota
 	// Funds are what a user can spend. Those of a user with no limit go negative.
 	Funds

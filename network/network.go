@@ -14,6 +14,8 @@ type Network struct {
 	numbers map[string]Node
 	names   []string
 	nodes   []node
+	// cuts counts the links that are down.
+	cuts    int
 	traffic traffic
 }
 
@@ -35,6 +37,8 @@ type channel struct {
 	// transmit is how long a message occupies the channel, and freeAt when the last one has left.
 	transmit time.Duration
 	freeAt   market.Time
+	// cuts counts the reasons why the link is down.
+	cuts int
 	// pipe is the channel as flows see it. It is made when the first one comes.
 	pipe *pipe
 }
@@ -85,6 +89,9 @@ func (n *Network) Connected(a, b Node) bool { return n.nodes[a].component == n.n
 // gets there. Calls must come in order of time, as links are first come, first served.
 func (n *Network) Forward(at, to Node, now market.Time) (Node, market.Time) {
 	c := n.nextChannel(at, to)
+	if c == nil || c.cuts > 0 {
+		return Nowhere, now
+	}
 	c.freeAt = max(c.freeAt, now).Add(c.transmit)
 	return c.to, c.freeAt.Add(c.latency)
 }

@@ -55,7 +55,7 @@ func (n *Network) routesTo(to Node) []*channel {
 		frontier.Remove(v)
 		for _, c := range n.nodes[v.node].out {
 			d := distance{v.latency.Add(c.latency), v.hops + 1, v.transmit.Add(market.Seconds(1e6 / c.bandwidth))}
-			if w := &visits[c.to]; n.nodes[c.to].up == nil && (!w.reached || d.compare(w.distance) < 0) {
+			if w := &visits[c.to]; c.cuts == 0 && n.nodes[c.to].up == nil && (!w.reached || d.compare(w.distance) < 0) {
 				frontier.Remove(w)
 				w.node, w.reached, w.distance, towards[c.to] = c.to, true, d, c.reverse
 				frontier.Push(w)

@@ -27,7 +27,7 @@ func Text(m Message, sent market.Time) (string, error) {
 		fmt.Fprintf(&text, " :reply-by %s", dateTime(h.ReplyBy))
 	}
 	if h.ReplyWith != nil {
-		fmt.Fprintf(&text, " :reply-with %d :X-oldest %d", h.ReplyWith.Number, h.ReplyWith.Oldest)
+		fmt.Fprintf(&text, " :reply-with %d :X-oldest %d :X-made %.6f", h.ReplyWith.Number, h.ReplyWith.Oldest, h.ReplyWith.Made.Seconds())
 	}
 	if confirm, ok := m.(*Confirm); ok {
 		fmt.Fprintf(&text, " :in-reply-to %d", confirm.Number)

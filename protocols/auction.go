@@ -13,6 +13,8 @@ type State struct {
 	// Sequence rises with each State of the resource, so that a late one can be ignored.
 	Sequence uint64     `json:"sequence"`
 	Lot      market.Lot `json:"lot"`
+	// Queued is the cores that the jobs in the site's own queue wait for.
+	Queued int `json:"queued,omitempty"`
 	// ReservedBy is the coordinator that asked for the lot's reservation, or nil if the site's queue made it.
 	ReservedBy *Agent `json:"reserved_by,omitempty"`
 	Closed     bool   `json:"closed,omitempty"`

@@ -47,6 +47,7 @@ type Award struct {
 	Broker   *Agent         `json:"broker"`
 	Request  ConversationID `json:"request"`
 	LeaseEnd market.Time    `json:"lease_end,omitzero"`
+	History  *History       `json:"history,omitempty"`
 }
 
 // AcceptProposal awards a tender.
@@ -85,6 +86,8 @@ type NotStarted struct {
 	Header
 	market.Attempt
 	Advert State `json:"advert"`
+	// Full says that the site has as many guest jobs as it allows.
+	Full bool `json:"full,omitempty"`
 }
 
 func (*CallForProposals) Performative() Performative { return ActCFP }

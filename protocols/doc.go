@@ -13,6 +13,9 @@
 //	new quotes    coordinator to traders that learn  Bulletin
 //	assignment    coordinator to manager             Assign, Started, NotStarted
 //	reservation   coordinator to managers            StartQuery, StartQuote, Reserve, Reserved, Release
+//	session       broker or manager to coordinator   Probe, Alive
+//	discovery     searcher to searchers              Seek, Sought, Query, QueryAnswer, ProfileQuery, Profile, OverlayNote
+//	rebalancing   between peers, then to a broker    LoadQuery, LoadReport, OutlookQuery, Outlooks, Referral
 //	lease         manager to broker                  Renew, Renewed
 //
 // [Confirm] and [NotUnderstood] can answer a message of any conversation.

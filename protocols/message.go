@@ -49,10 +49,11 @@ const (
 	SealedAuction
 	FIPAEnglishAuction
 	FIPADutchAuction
+	OverlayUpkeep
 )
 
 func (p Protocol) String() string {
-	return [...]string{"fipa-request", "fipa-query", "fipa-contract-net", "gridmarket-auction", "fipa-auction-english", "fipa-auction-dutch"}[p]
+	return [...]string{"fipa-request", "fipa-query", "fipa-contract-net", "gridmarket-auction", "fipa-auction-english", "fipa-auction-dutch", "gridmarket-overlay"}[p]
 }
 
 // ConversationID is chosen by the agent that starts a conversation, and repeated in all its messages.
@@ -97,6 +98,8 @@ type Serial struct {
 	Number uint64
 	// Oldest is the lowest number that the sender still repeats. The receiver can forget all below it.
 	Oldest uint64
+	// Made is when the message was first sent.
+	Made market.Time
 }
 
 // Head returns the header of the message that embeds it.

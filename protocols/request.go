@@ -15,8 +15,10 @@ type Request struct {
 	Bid market.Rate `json:"bid"`
 	// Learning says that the bid may change with the news, which asks for a [Bulletin].
 	Learning bool `json:"learning,omitempty"`
-	// LeaseEnd is, for a manager, when it must drop the job unless its lease has been renewed.
-	LeaseEnd market.Time `json:"lease_end,omitzero"`
+	// Session says until when the job may be held or run, unless that is extended. A manager needs only its LeaseEnd.
+	Session Session `json:"session,omitzero"`
+	// History is nil unless the job has been referred here.
+	History *History `json:"history,omitempty"`
 }
 
 // Attempt names the attempt that is asked for.

@@ -38,7 +38,8 @@ type Reserved struct {
 	Ticket Ticket `json:"ticket"`
 }
 
-// Release ends a job's reservation.
+// Release ends a job's reservation. It is a request of its own, as a coordinator that has crashed no
+// longer knows the conversation that made it.
 type Release struct {
 	Header
 	Resource int          `json:"resource"`
@@ -48,7 +49,7 @@ type Release struct {
 func (*StartQuery) Performative() Performative { return ActQueryRef }
 func (*Reserve) Performative() Performative    { return ActRequest }
 func (*Reserved) Performative() Performative   { return ActInform }
-func (*Release) Performative() Performative    { return ActCancel }
+func (*Release) Performative() Performative    { return ActRequest }
 
 func (m *StartQuote) Performative() Performative {
 	if m.Able {
@@ -59,7 +60,7 @@ func (m *StartQuote) Performative() Performative {
 
 func (m *StartQuery) Gist() string { return fmt.Sprintf("when could job %d start?", m.Ticket.Job) }
 func (m *Reserve) Gist() string    { return fmt.Sprintf("reserve for job %d", m.Ticket.Job) }
-func (m *Release) Gist() string    { return fmt.Sprintf("the reservation for job %d", m.Job) }
+func (m *Release) Gist() string    { return fmt.Sprintf("end the reservation for job %d", m.Job) }
 
 func (m *StartQuote) Gist() string {
 	if !m.Able {

@@ -39,6 +39,7 @@ var follows = map[Protocol]map[Performative][]Performative{
 		ActAcceptProposal: {ActPropose},
 		ActRejectProposal: {ActPropose},
 	},
+	OverlayUpkeep:      {ActInform: {opens}},
 	FIPAEnglishAuction: openAuction,
 	FIPADutchAuction:   openAuction,
 }

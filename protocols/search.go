@@ -9,9 +9,12 @@ import (
 // Listing is a resource in a searcher's directory.
 type Listing struct {
 	// Number counts the resources that the coordinator has heard of, from 0.
-	Number int        `json:"number"`
-	Seller *Agent     `json:"seller"`
-	Lot    market.Lot `json:"lot"`
+	Number int    `json:"number"`
+	Seller *Agent `json:"seller"`
+	// Resource is its place among the seller's, and Auction the conversation of its adverts.
+	Resource int            `json:"resource"`
+	Auction  ConversationID `json:"auction"`
+	Lot      market.Lot     `json:"lot"`
 	// Silent says that the seller missed a deadline and has not been heard from since.
 	Silent bool `json:"silent,omitempty"`
 	// Closed says that the resource takes no more jobs.
@@ -27,6 +30,17 @@ type Search struct {
 	All bool `json:"all,omitempty"`
 	// Changes are the adverts since the last search, less the awards that are still in flight.
 	Changes []Listing `json:"changes,omitempty"`
+}
+
+// Update brings a searcher changes that other searchers may ask about before its coordinator does.
+type Update struct {
+	Header
+	Changes []Listing `json:"changes"`
+}
+
+func (*Update) Performative() Performative { return ActRequest }
+func (m *Update) Gist() string {
+	return fmt.Sprintf("list the changes to resources: %d", len(m.Changes))
 }
 
 // Want is what a [Search] needs of a resource.

@@ -18,6 +18,8 @@ func (a *arrivals) await() {
 	}
 	if len(a.jobs) > 0 {
 		a.run.world.FirstAt(a.jobs[0].Submitted, a)
+	} else {
+		a.run.streamsOpen--
 	}
 }
 
@@ -27,7 +29,29 @@ func (a *arrivals) Happen() {
 	a.await()
 }
 
-func (r *run) submit(j *workload.Job) { r.world.Tell(r.brokers[r.instance.homeOf(j)], &j.Job) }
+// submit hands a job to its broker. While the site is down, its user keeps trying.
+func (r *run) submit(j *workload.Job) {
+	s := &r.sites[r.instance.homeOf(j)]
+	switch {
+	case s.outages > 0:
+		s.held = append(s.held, j)
+	case r.timing.Lease > 0: // the site may crash in this very instant
+		s.held = append(s.held, j)
+		r.world.FirstAt(r.world.Now(), handOver{s})
+	default:
+		r.world.Tell(s.broker, &j.Job)
+	}
+}
+
+type handOver struct{ *liveSite }
+
+func (s handOver) Happen() {
+	for s.outages == 0 && len(s.held) > 0 {
+		j := s.held[0]
+		s.held = s.held[1:]
+		s.broker.Hand(&j.Job)
+	}
+}
 
 // continueProcess submits the task that follows one that has just completed. After any other end,
 // the rest of the process is given up.

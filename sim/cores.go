@@ -8,11 +8,10 @@ type span struct{ from, to int32 }
 // coreSet is a resource's free cores, as spans in order that do not touch.
 type coreSet []span
 
-// take removes the n lowest cores and appends them to taken. Taking more than there are panics:
-// the managers must never overbook.
-func (s *coreSet) take(taken []span, n int32) []span {
+// take removes the n lowest cores and appends them to taken. It reports false if there are too few.
+func (s *coreSet) take(taken []span, n int32) ([]span, bool) {
 	used := 0
-	for n > 0 {
+	for n > 0 && used < len(*s) {
 		first := &(*s)[used]
 		size := min(n, first.to-first.from)
 		taken = append(taken, span{first.from, first.from + size})
@@ -21,7 +20,7 @@ func (s *coreSet) take(taken []span, n int32) []span {
 		}
 	}
 	*s = slices.Delete(*s, 0, used)
-	return taken
+	return taken, n == 0
 }
 
 func (s *coreSet) give(back span) {

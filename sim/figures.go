@@ -4,6 +4,8 @@ import (
 	"iter"
 	"reflect"
 	"strings"
+
+	"github.com/gridmarket-go/gridmarket/network/overlay"
 )
 
 // Figures yields the summary's numbers under their JSON names, with nil for one that does not apply.
@@ -24,8 +26,10 @@ func figures(prefix string, v reflect.Value, yield func(string, *float64) bool) 
 			more = yield(name, x)
 		case JobCounts:
 			more = figures(name+"_", value, yield)
-		case *Processes:
-			more = x == nil || figures(name+"_", value.Elem(), yield)
+		case overlay.Shape:
+			more = figures(prefix, value, yield)
+		case *Processes, *Overlay:
+			more = value.IsNil() || figures(name+"_", value.Elem(), yield)
 		}
 		if !more {
 			return false

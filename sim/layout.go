@@ -44,18 +44,21 @@ func (s *Scenario) layout() *layout {
 	return l
 }
 
-// sitesOf returns the sites at which a workload is submitted.
-func (l *layout) sitesOf(w *workload.Workload) []workload.Site {
-	var numbers []int
-	for _, name := range w.At {
+// numbersOf returns the named sites in order, or all if none is named.
+func (l *layout) numbersOf(names []string) (numbers []int) {
+	for _, name := range names {
 		numbers = append(numbers, l.byName[name]...)
 	}
-	for i := 0; len(w.At) == 0 && i < len(l.sites); i++ {
+	for i := 0; len(names) == 0 && i < len(l.sites); i++ {
 		numbers = append(numbers, i)
 	}
 	slices.Sort(numbers)
-	var sites []workload.Site
-	for _, n := range slices.Compact(numbers) {
+	return slices.Compact(numbers)
+}
+
+// sitesOf returns the sites at which a workload is submitted.
+func (l *layout) sitesOf(w *workload.Workload) (sites []workload.Site) {
+	for _, n := range l.numbersOf(w.At) {
 		sites = append(sites, workload.Site{Number: n, Name: l.sites[n].name})
 	}
 	return sites

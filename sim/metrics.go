@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gridmarket-go/gridmarket/market"
 )
 
 // Metric is one figure of a comparison, for each policy.
@@ -52,7 +54,7 @@ func observe(results []*Result) []observation {
 	for i := range jobs {
 		started := 0
 		for _, r := range results {
-			if r.records[i].ran() {
+			if rec := &r.records[i]; rec.ran() && rec.outcome != market.Lost {
 				started++
 			}
 		}
@@ -82,7 +84,9 @@ type metric struct {
 	share       bool
 	// common marks a figure that is shown only where the policies served different jobs.
 	common bool
-	of     func(*observation) float64 // NaN where it does not apply
+	// rare marks one that is shown only where it is not always zero.
+	rare bool
+	of   func(*observation) float64 // NaN where it does not apply
 }
 
 func orNaN(x *float64) float64 {
@@ -95,6 +99,9 @@ func orNaN(x *float64) float64 {
 var metrics = []metric{
 	{name: "unserved_jobs", label: "Unserved jobs", of: func(o *observation) float64 { return float64(o.Jobs.Unserved()) }},
 	{name: "unserved_core_hours", label: "Unserved core-hours", of: func(o *observation) float64 { return o.UnservedCoreHours }},
+	{name: "rjc", label: "Jobs completed", share: true, of: func(o *observation) float64 { return o.RJC }},
+	{name: "wasted_core_hours", label: "Wasted core-hours", rare: true, of: func(o *observation) float64 { return o.WastedCoreHours }},
+	{name: "moves", label: "Jobs moved", rare: true, of: func(o *observation) float64 { return float64(o.Moves) }},
 	{name: "mean_wait", label: "Mean wait (s)", of: func(o *observation) float64 { return o.MeanWait }},
 	{name: "common_mean_wait", label: "  of common jobs", common: true, of: func(o *observation) float64 { return ratio(o.common.wait, o.common.jobs) }},
 	{name: "wait_p90", label: "90% wait at most (s)", of: func(o *observation) float64 { return o.WaitP90 }},
@@ -110,6 +117,7 @@ var metrics = []metric{
 		return o.Processes.MeanTurnaround
 	}},
 	{name: "deadlines_met", label: "Deadlines met", share: true, of: func(o *observation) float64 { return orNaN(o.DeadlinesMet) }},
+	{name: "makespan", label: "Makespan (s)", of: func(o *observation) float64 { return o.Makespan }},
 	{name: "utilisation", label: "Utilisation", share: true, of: func(o *observation) float64 { return o.Utilisation }},
 	{name: "welfare", label: "Welfare (credits)", of: func(o *observation) float64 { return orNaN(o.Welfare) }},
 	{name: "welfare_share", label: "  share of its bound", share: true, of: func(o *observation) float64 {
@@ -156,7 +164,9 @@ func compareMetrics(observed [][]observation, random bool) []Metric {
 			}
 			row.Estimates = append(row.Estimates, e)
 		}
-		compared = append(compared, row)
+		if !m.rare || slices.ContainsFunc(row.Estimates, func(e Estimate) bool { return *e.Mean != 0 }) {
+			compared = append(compared, row)
+		}
 	}
 	return compared
 }

@@ -18,22 +18,24 @@ type Result struct {
 	records []record // one for each job
 	spans   []span
 	reasons []string
+	wasted  []waste // by site
 }
 
 // record holds no pointers, so that the garbage collector need not read a million of them.
 type record struct {
 	start, finish market.Time
 	// fetched is when the job's input had arrived.
-	fetched     market.Time
-	handling    market.Handling
-	price, cost market.Money
-	firstSpan   int
-	spans       int32
-	machine     int32
-	reason      int32
-	outcome     market.Outcome
-	mechanism   market.Mechanism
-	bestOffer   bool
+	fetched            market.Time
+	handling           market.Handling
+	price, cost        market.Money
+	firstSpan          int
+	spans              int32
+	machine            int32
+	reason             int32
+	outcome            market.Outcome
+	mechanism          market.Mechanism
+	moves              uint8
+	running, bestOffer bool
 }
 
 func (rec *record) ran() bool { return rec.mechanism != 0 }
@@ -98,7 +100,7 @@ func (r *Result) fill(j *JobResult) {
 	if rec.ran() {
 		m := &r.instance.machines[rec.machine]
 		j.Site = r.instance.sites[m.site].name
-		j.Fetching, j.Returning = rec.fetched.Sub(rec.start), rec.finish.Sub(rec.fetched)-m.Duration(j.Used())
+		j.Fetching, j.Returning = rec.fetched.Sub(rec.start), max(rec.finish.Sub(rec.fetched)-m.Duration(j.Used()), 0)
 		for _, s := range r.spansOf(rec) {
 			j.Allocated = append(j.Allocated, CoreRange{m.firstCore + int(s.from), m.firstCore + int(s.to) - 1})
 		}

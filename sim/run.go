@@ -1,20 +1,17 @@
 package sim
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridmarket-go/gridmarket/agents"
-	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/internal/bulk"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
@@ -41,17 +38,23 @@ func Run(ctx context.Context, s *Scenario, watch Watch) (*Result, error) {
 // run is one policy at work on an instance. It is the client of all the brokers.
 type run struct {
 	*Result
-	arm         arm
-	policy      agents.Policy
-	ledger      market.Ledger
-	patrons     []agents.Patron // by stream
-	coordinator *virtual.Place
-	ctx         context.Context
-	watch       Watch
-	world       *virtual.World
-	transfers   transfers
-	brokers     []*virtual.Place // by site
-	ended       int
+	arm       arm
+	policy    agents.Policy
+	ledger    market.Ledger
+	patrons   []agents.Patron // by stream
+	ctx       context.Context
+	watch     Watch
+	world     *virtual.World
+	transfers transfers
+	grid
+	// messages is the network that they cross. It is not that of the transfers if links can fail.
+	messages      *network.Network
+	troubles      []*trouble
+	interferences []*interference
+	watchdog      watchdog
+	// These count jobs, but for streamsOpen, the streams with arrivals to come.
+	starts, running, ended, streamsOpen int
+	notesBeforeCrashes                  int
 	// reasonNumbers finds a reason's place in the result's list.
 	reasonNumbers map[string]int32
 }
@@ -59,7 +62,7 @@ type run struct {
 func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm, watch Watch) (*Result, error) {
 	net := in.connect(in.Network)
 	r := &run{
-		Result: &Result{instance: in, jobs: in.jobs.Jobs, records: bulk.Make[record](len(in.jobs.Jobs), len(in.jobs.Jobs)), reasons: []string{""}},
+		Result: &Result{instance: in, jobs: in.jobs.Jobs, records: bulk.Make[record](len(in.jobs.Jobs), len(in.jobs.Jobs)), reasons: []string{""}, wasted: make([]waste, len(in.sites))},
 		arm:    arm, policy: agents.Policies[arm.policy],
 		ctx: ctx, watch: watch, reasonNumbers: map[string]int32{"": 0},
 		world: virtual.NewWorld(system, net, rand.NewChaCha8(in.source.Sub("ids"))),
@@ -68,6 +71,9 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 	if in.jobs.HasProcesses {
 		r.jobs = slices.Clone(r.jobs)
 	}
+	if r.messages, r.streamsOpen = net, len(in.jobs.Streams); len(in.Failures) > 0 {
+		net = in.connect(in.Network)
+	}
 	r.transfers = transfers{world: r.world, network: net, nodes: in.nodesIn(net), wake: market.Never}
 	if watch.Message != nil {
 		r.world.Observe = r.observe
@@ -75,6 +81,7 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 	r.patrons = r.newPatrons()
 	r.spawn()
 	r.world.Boot()
+	r.scheduleFailures()
 	var warm warmup
 	if in.Warmup > 0 {
 		warm.world = r.world
@@ -87,54 +94,9 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 		return nil, err
 	}
 	r.report(len(r.records)%progressStep, len(r.records))
-	return r.Result, r.summarise(arm.policy, r.world.Messages-warm.messages)
-}
-
-// play runs until nothing more can happen.
-func (r *run) play() error {
-	err := r.world.Run()
-	if err == nil && r.ended < len(r.records) && r.coordinator != nil {
-		r.world.Tell(r.coordinator, agents.CloseMarket{})
-		err = r.world.Run()
-	}
-	switch err = cmp.Or(err, r.ledger.Err()); {
-	case errors.Is(err, virtual.ErrEndOfTime), errors.Is(err, market.ErrOverflow):
-		return &ScenarioError{"workloads", err}
-	case err == nil && r.ended < len(r.records):
-		return fmt.Errorf("%d jobs never ended under policy %s with seed %d, which is a fault in gridmarket", len(r.records)-r.ended, r.arm.policy, r.instance.seed)
-	}
-	return err
-}
-
-func (r *run) spawn() {
-	in, policy, timing := r.instance, r.policy, agents.Timing{Timeout: agents.DefaultTimeout}
-	place := func(role string, site int) *virtual.Place {
-		return r.world.NewPlace(role+"@"+in.sites[site].name, r.transfers.nodes[site])
-	}
-	var contacts agents.Contacts
-	if policy.Negotiation != nil {
-		coordinator, searcher := place("coordinator", 0), place("searcher", 0)
-		coordinator.Processing, coordinator.Colleague, contacts.Coordinator = in.Processing, searcher, &coordinator.Agent
-		r.coordinator = coordinator
-		searcher.Spawn(agents.NewSearcher(searcher.Identity(timing), in.Rules.SearchLimit))
-		coordinator.Spawn(agents.NewCoordinator(coordinator.Identity(timing),
-			agents.Charter{Policy: policy, Rules: in.Rules, Searcher: &searcher.Agent, FixedGrid: true}))
-	}
-	firstMachine := 0
-	for i := range in.sites {
-		s := &in.sites[i]
-		manager := place("manager", i)
-		backend := newCluster(r, i, manager, firstMachine)
-		firstMachine += len(s.Resources)
-		manager.Spawn(agents.NewManager(manager.Identity(timing), agents.Site{
-			Resources: backend.resources, Backend: backend, Coordinator: contacts.Coordinator,
-			Queue: batch.Disciplines[cmp.Or(s.Queue, defaultQueue)],
-			Quiet: policy.Pushes(), Traders: r.newSellers(i), Withheld: r.deviationAt(i).Withheld,
-		}))
-		broker := place("broker", i)
-		r.brokers, contacts.Home = append(r.brokers, broker), &manager.Agent
-		broker.Spawn(agents.NewBroker(broker.Identity(timing), agents.Brokerage{Route: policy.Route, Contacts: contacts, Client: r, Ledger: &r.ledger}))
-	}
+	err := r.summarise(arm.policy, r.world.Messages-warm.messages)
+	r.Summary.Overlay = r.measureOverlay()
+	return r.Result, err
 }
 
 func (r *run) observe(m protocols.Message) {
@@ -165,10 +127,15 @@ func (r *run) Ended(receipt agents.Receipt) {
 
 func (r *run) record(receipt *agents.Receipt) {
 	rec := &r.records[receipt.Job.ID-1]
-	rec.outcome, rec.handling = receipt.Outcome, receipt.Handling
-	if c := receipt.Contract; c != nil {
-		rec.start, rec.finish, rec.price, rec.cost = receipt.Start, receipt.Finish, receipt.Price, receipt.Cost
-		rec.mechanism, rec.bestOffer = c.Mechanism, c.BestOffer
+	if rec.outcome != 0 || rec.running {
+		r.world.Stop(r.brokenf("job %d ended twice, or while it ran", receipt.Job.ID))
+		return
+	}
+	rec.outcome, rec.handling, rec.moves = receipt.Outcome, receipt.Handling, uint8(min(receipt.Moves, 255))
+	if c := receipt.Contract; c != nil && receipt.Outcome != market.Lost {
+		rec.price, rec.cost, rec.bestOffer = receipt.Price, receipt.Cost, c.BestOffer
+	} else if r.writeOff(&r.jobs[receipt.Job.ID-1], rec); receipt.Outcome != market.Lost {
+		rec.mechanism = 0 // what ran of it before does not count as a start
 	}
 	if receipt.Reason != "" {
 		if _, known := r.reasonNumbers[receipt.Reason]; !known {
@@ -178,6 +145,9 @@ func (r *run) record(receipt *agents.Receipt) {
 	}
 	if r.ended++; r.ended%progressStep == 0 {
 		r.report(progressStep, len(r.records))
+	}
+	if r.ended == len(r.records) && r.endless() {
+		r.world.Stop(nil)
 	}
 }
 

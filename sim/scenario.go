@@ -8,6 +8,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
+	"github.com/gridmarket-go/gridmarket/network/overlay"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
@@ -27,8 +28,16 @@ type Scenario struct {
 	// Network is nil where messages take no time.
 	Network *Network
 	Rules   agents.Rules
-	// Processing is the time that the coordinator, which lives at the first site, needs for a message.
+	// Coordinators is their number, or [OnePerSite]. Each serves a run of the sites, and lives at the
+	// first. Zero means one, or one per site where they search an overlay.
+	Coordinators int
+	// Processing is the time that a coordinator needs for a message.
 	Processing time.Duration
+	Discovery  agents.Discovery
+
+	// Failures make contracts leases, of the length Lease.
+	Failures []Failure
+	Lease    time.Duration
 
 	Sites     []Site
 	Workloads []workload.Workload
@@ -36,7 +45,20 @@ type Scenario struct {
 
 // NewScenario returns a scenario with the default settings, and no sites or work.
 func NewScenario() *Scenario {
-	return &Scenario{Seed: 1, Runs: 10, Policy: "hybrid", Rules: agents.DefaultRules()}
+	return &Scenario{
+		Seed: 1, Runs: 10, Policy: "hybrid", Rules: agents.DefaultRules(), Lease: DefaultLease,
+		Discovery: agents.Discovery{Overlay: overlay.Protocols["static"], Degree: 6, Hops: 5, Wait: 500 * time.Millisecond},
+	}
+}
+
+// OnePerSite is the number of coordinators in a grid with no centre at all.
+const OnePerSite = -1
+
+func (in *instance) coordinatorCount() int {
+	if in.Coordinators == OnePerSite || in.Coordinators == 0 && in.Discovery.Method != agents.Directory {
+		return len(in.sites)
+	}
+	return max(in.Coordinators, 1)
 }
 
 // Network is the WAN between the sites.
@@ -62,6 +84,8 @@ type Site struct {
 	// make a site on each, named NAME-NODE or, with no Name, NODE. With a Count the sites take them in turn.
 	Nodes     []string
 	Resources []Resource
+	// Guests, if above zero, limits the jobs that other sites push here and that have not ended.
+	Guests int
 	// Bidding is the strategy of its users, and Asking that of its owners. Both default to the truth.
 	Bidding, Asking market.Strategy
 }
@@ -95,6 +119,11 @@ func (s *Site) names() []string {
 
 // Varies reports whether anything in the scenario depends on the seed.
 func (s *Scenario) Varies() bool {
+	if s.Discovery.Method != agents.Directory || s.Rules.Balancing.Peers != agents.EveryPeer || slices.ContainsFunc(s.Failures, func(f Failure) bool {
+		return f.MTBF > 0 || f.Kind == BadMessages || workload.Varies(f.For)
+	}) {
+		return true
+	}
 	for _, site := range s.Sites {
 		if slices.ContainsFunc(site.Resources, func(r Resource) bool {
 			return len(r.Types) > 1 || workload.Varies(r.Cores, r.Memory, r.GPUs, r.Speed, r.Cost)

@@ -1,5 +1,7 @@
 package sim
 
+import "github.com/gridmarket-go/gridmarket/network/overlay"
+
 // Summary is the figures of one run, over the jobs submitted after the warm-up. Times are in seconds
 // and money in credits. A mean over no jobs is 0. Figures that rest on what jobs are worth are nil
 // unless every workload states that.
@@ -8,8 +10,16 @@ type Summary struct {
 	Policy   string    `json:"policy"`
 	Seed     uint64    `json:"seed"`
 	Jobs     JobCounts `json:"jobs"`
-	// UnservedCoreHours is the work of the jobs that never started.
+	// UnservedCoreHours is the work of the jobs that never started, or were lost for good.
 	UnservedCoreHours float64 `json:"unserved_core_hours"`
+	// RJC is the share of the submitted jobs that completed.
+	RJC float64 `json:"rjc"`
+	// LostAttempts counts the runs of jobs that a failure cut short or whose result was lost, and
+	// WastedCoreHours is what they had used.
+	LostAttempts    int     `json:"lost_attempts"`
+	WastedCoreHours float64 `json:"wasted_core_hours"`
+	// Moves counts the times that a waiting job was passed to another coordinator or site.
+	Moves int `json:"moves"`
 
 	Messages int64 `json:"messages"`
 	// Tenders and Auctions count the contracts awarded each way.
@@ -54,7 +64,15 @@ type Summary struct {
 	Et      float64 `json:"et"`
 	TGlobal float64 `json:"t_global"`
 
-	Sites []SiteSummary `json:"sites,omitempty"`
+	Overlay *Overlay      `json:"overlay,omitempty"`
+	Sites   []SiteSummary `json:"sites,omitempty"`
+}
+
+// Overlay is the shape of the searchers' overlay at the end of a run, and what it took to keep up.
+type Overlay struct {
+	overlay.Shape
+	UpkeepMessages    int     `json:"upkeep_messages"`
+	UpkeepPerNodeHour float64 `json:"upkeep_per_node_hour"`
 }
 
 // SiteSummary is how one site fared, as a buyer and as a seller.
@@ -92,5 +110,5 @@ type JobCounts struct {
 	Expired   int `json:"expired"`
 }
 
-// Unserved returns the number of jobs that never started.
-func (c JobCounts) Unserved() int { return c.Rejected + c.Expired }
+// Unserved returns the number of jobs that never started, or were lost for good.
+func (c JobCounts) Unserved() int { return c.Rejected + c.Expired + c.Failed }

@@ -42,12 +42,16 @@ func (r *Result) summarise(policy string, messages int64) error {
 	for i := range r.jobs {
 		if j, rec := &r.jobs[i], &r.records[i]; in.measured(i) {
 			home := &t.sites[in.homeOf(j)]
-			if t.addRequest(j, rec, home); rec.ran() {
+			if t.addRequest(j, rec, home); rec.ran() && rec.outcome != market.Lost {
 				t.addRun(j, rec, home, &t.sites[in.machines[rec.machine].site])
 			}
 		}
 	}
 	s := &t.Summary
+	for i, w := range r.wasted {
+		s.LostAttempts, s.WastedCoreHours, t.sites[i].cost = s.LostAttempts+w.attempts, s.WastedCoreHours+w.coreHours, t.sites[i].cost.Plus(w.cost)
+	}
+	s.RJC = ratio(float64(s.Jobs.Completed), s.Jobs.Submitted)
 	s.Wt, s.Et = ratio(s.Wt, s.Jobs.Submitted), ratio(s.Et, s.Jobs.Submitted)
 	s.Makespan, s.TGlobal = max(t.lastFinish.Sub(t.firstSubmit), 0).Seconds(), max(t.lastAnswer.Sub(t.firstSubmit), 0).Seconds()
 	s.Utilisation = r.utilisation(t.firstSubmit, t.lastFinish)
@@ -63,7 +67,7 @@ func (r *Result) summarise(policy string, messages int64) error {
 
 func (t *tally) addRequest(j *workload.Job, rec *record, home *siteTally) {
 	t.Jobs.Submitted++
-	home.submitted++
+	home.submitted, t.Moves = home.submitted+1, t.Moves+int(rec.moves)
 	switch rec.outcome {
 	case market.Completed:
 		t.Jobs.Completed++
@@ -84,7 +88,7 @@ func (t *tally) addRequest(j *workload.Job, rec *record, home *siteTally) {
 			t.onTime++
 		}
 	}
-	if !rec.ran() {
+	if !rec.ran() || rec.outcome == market.Lost {
 		t.UnservedCoreHours += market.CoreHours(j.Cores, j.Used())
 	}
 }
@@ -215,7 +219,7 @@ func (r *Result) utilisation(from, to market.Time) float64 {
 	}
 	busy, cores := 0.0, 0
 	for i := range r.records {
-		if rec := &r.records[i]; rec.ran() {
+		if rec := &r.records[i]; rec.ran() && rec.outcome != market.Lost {
 			busy += market.CoreHours(r.jobs[i].Cores, max(min(rec.finish, to).Sub(max(rec.start, from)), 0))
 		}
 	}

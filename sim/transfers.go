@@ -37,6 +37,11 @@ func (t *transfers) move(from, to int, bytes int64, then virtual.Action) *networ
 	return t.network.StartFlow(t.nodes[from], t.nodes[to], float64(bytes), t.world.Now(), then)
 }
 
+func (t *transfers) cancel(f *network.Flow) {
+	t.network.CancelFlow(f, t.world.Now())
+	t.wakeAt(t.world.Now())
+}
+
 func (t *transfers) wakeAt(at market.Time) {
 	if at < t.wake {
 		t.wake = at

@@ -102,6 +102,7 @@ func (s *Scenario) Validate() error {
 	layout := s.layout()
 	v.names(layout)
 	v.network(s.Network, layout)
+	v.federation(s, layout)
 	for i := range s.Workloads {
 		v.workload(fmt.Sprintf("workloads.%d", i), &s.Workloads[i], layout)
 	}
@@ -114,6 +115,7 @@ func (v *validator) sites(sites []Site) {
 	for i, site := range sites {
 		key := fmt.Sprintf("sites.%d", i)
 		v.require(site.Name != "" || len(site.Nodes) > 0 && site.Count == 0, key, "a site needs a name")
+		v.require(site.Guests >= 0, key+".guests", "must be at least 1")
 		v.require(site.Count >= 0, key+".count", "must be at least 1")
 		count := min(cmp.Or(max(site.Count, 0), len(site.Nodes), 1), MaxSites+1)
 		total += count
@@ -139,6 +141,14 @@ func (v *validator) sites(sites []Site) {
 func (v *validator) names(l *layout) {
 	for i, site := range l.sites {
 		v.require(l.byName[site.name][0] == i, site.key+".name", "there are two sites named %q", site.name)
+	}
+}
+
+func (v *validator) known(key string, sites []string, l *layout) {
+	for _, name := range sites {
+		if name == "" || l.byName[name] == nil {
+			v.require(false, key, "unknown site %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(l.byName))))
+		}
 	}
 }
 

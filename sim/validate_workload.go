@@ -2,12 +2,10 @@ package sim
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/gridmarket-go/gridmarket/internal/suggest"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
@@ -15,11 +13,9 @@ import (
 const MaxTasks = 1_000_000
 
 func (v *validator) workload(key string, w *workload.Workload, l *layout) {
-	for _, name := range w.At {
-		if name == "" || l.byName[name] == nil {
-			v.require(false, key+".at", "unknown site %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(l.byName))))
-		}
-	}
+	v.known(key+".at", w.At, l)
+	v.require(w.Start >= 0 && w.Start <= workload.Horizon, key+".start", "must be between 0 and 100 years")
+	v.require(w.Retries == nil || *w.Retries >= 0 && *w.Retries <= workload.MaxRetries, key+".retries", "must be between 0 and %d", workload.MaxRetries)
 	if f := w.Funds; f != nil {
 		v.between(key+".funds", workload.Constant(f.Initial), 0, 1e12)
 		v.between(key+".allowance", workload.Constant(f.Allowance), 0, 1e12)

@@ -115,6 +115,19 @@ func (p *Pool) Forecast(need market.Capacity, now market.Time) (start market.Tim
 	return start, free.Minus(need)
 }
 
+// Outlook returns when the pool's cores come free if its running jobs end as estimated.
+func (p *Pool) Outlook(now market.Time) market.Outlook {
+	o := market.Outlook{
+		Idle:  market.Lot{Resource: p.lot.Resource, Ask: p.lot.Ask, Free: p.lot.Resource.Capacity()},
+		Freed: []market.Freed{{At: now, Cores: p.lot.Free.Cores}},
+	}
+	p.bookings.Scan(func(b Booking) bool {
+		o.Freed = append(o.Freed, market.Freed{At: max(b.end, now), Cores: b.need.Cores})
+		return true
+	})
+	return o
+}
+
 // CanReserve reports whether the pool could serve the claim and holds no reservation ahead of it.
 func (p *Pool) CanReserve(c *market.Claim) bool {
 	return p.lot.Serves(c) && !p.lot.Reservation.Binds(c.Rank)

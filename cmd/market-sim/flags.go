@@ -97,6 +97,6 @@ func noteIdleQueue(c *cobra.Command, policies ...string) {
 	idle := slices.DeleteFunc(slices.Clone(policies), func(p string) bool { policy := agents.Policies[p]; return policy.UsesQueues() })
 	if c.Flags().Changed("queue") && len(idle) > 0 {
 		note(c, "--queue has no effect under "+strings.Join(idle, ", ")+
-			": jobs wait in the coordinator's book, not at a site. It applies under local, fork, round-robin and random.")
+			": jobs wait in the coordinator's book, not at a site. It applies under those that push jobs into sites, such as local.")
 	}
 }

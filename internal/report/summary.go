@@ -32,6 +32,16 @@ func Summary(w io.Writer, s *sim.Summary) error {
 		{"Bounded slowdown", "mean " + figure(s.MeanBoundedSlowdown)},
 		{"Utilisation", fmt.Sprintf("%s over %s s", percent(s.Utilisation), figure(s.Makespan))},
 	})
+	if s.LostAttempts > 0 {
+		t.AppendRow(table.Row{"Wasted", figure(s.WastedCoreHours) + " core-hours, in " + count(s.LostAttempts, "lost attempt")})
+	}
+	if s.Moves > 0 {
+		t.AppendRow(table.Row{"Moved", count(s.Moves, "time")})
+	}
+	if o := s.Overlay; o != nil {
+		t.AppendRow(table.Row{"Overlay", fmt.Sprintf("%s in %s, diameter %d, mean degree %.1f, %s messages a node-hour",
+			count(o.Nodes, "node"), count(o.Components, "part"), o.Diameter, o.MeanDegree, figure(o.UpkeepPerNodeHour))})
+	}
 	if s.DeadlinesMet != nil {
 		t.AppendRow(table.Row{"Deadlines met", percent(*s.DeadlinesMet)})
 	}

@@ -125,6 +125,26 @@ func (v value) count() int {
 	return int(min(x, math.MaxInt32))
 }
 
+// countOr is a count, or the word that stands for a special one.
+func (v value) countOr(word string, special int) int {
+	if v.keyword() == word {
+		return special
+	}
+	if _, err := number(v.text); err != nil {
+		v.failf("must be a number, or %s", word)
+	}
+	return v.count()
+}
+
+// oneOf looks a keyword up.
+func oneOf[T any](v value, choices map[string]T) T {
+	chosen, known := choices[v.keyword()]
+	if !known {
+		v.failf("unknown %s %q; %s", v.key, v.text, hint(v.text, choices))
+	}
+	return chosen
+}
+
 func (v value) duration() time.Duration {
 	s := v.in(seconds)
 	if s < 0 {

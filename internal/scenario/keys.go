@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/network/overlay"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -22,20 +23,23 @@ func (f *File) decode(v value) {
 		"warmup":  func(v value) { s.Warmup = v.duration() },
 		"load":    func(v value) { s.Load = v.positive(number) },
 		"network": func(v value) { s.Network = f.decodeNetwork(v) },
-		"market":  func(v value) { decodeMarket(v, &s.Rules) },
-		"search": func(v value) {
-			v.decode(fields{"limit": func(v value) { s.Rules.SearchLimit = decodeLimit(v) }})
-		},
+		"market":  func(v value) { decodeMarket(v, s) },
+		"search":  func(v value) { decodeSearch(v, s) },
 		"coordinators": func(v value) {
 			v.decode(fields{
-				"count": func(v value) {
-					if v.count() > 1 {
-						v.failf("a grid has one coordinator")
-					}
-				},
+				"count":      func(v value) { s.Coordinators = v.countOr("each", sim.OnePerSite) },
 				"processing": func(v value) { s.Processing = v.duration() },
 			})
 		},
+		"balancing": func(v value) {
+			b := &s.Rules.Balancing
+			v.decode(fields{
+				"threshold": func(v value) { b.Threshold = v.in(fraction) },
+				"period":    func(v value) { b.Period = v.duration() },
+				"peers":     func(v value) { b.Peers = v.countOr("all", agents.EveryPeer) },
+			})
+		},
+		"failures":  func(v value) { s.Failures = each(v, decodeFailure) },
 		"sites":     func(v value) { s.Sites = each(v, decodeSite) },
 		"workloads": func(v value) { s.Workloads = each(v, f.decodeWorkload) },
 	})
@@ -54,39 +58,42 @@ func decodeSeed(v value) uint64 {
 	return seed
 }
 
-func decodeLimit(v value) int {
-	if v.keyword() == "all" {
-		return agents.EverySeller
+var discoveries = map[string]agents.DiscoveryMethod{"directory": agents.Directory, "neighbours": agents.Neighbours, "flooding": agents.Flooding}
+
+func decodeSearch(v value, s *sim.Scenario) {
+	d := &s.Discovery
+	v.decode(fields{
+		"limit":     func(v value) { s.Rules.SearchLimit = v.countOr("all", agents.EverySeller) },
+		"attempts":  func(v value) { s.Rules.Attempts = v.count() },
+		"discovery": func(v value) { d.Method = oneOf(v, discoveries) },
+		"overlay":   func(v value) { d.Overlay = oneOf(v, overlay.Protocols) },
+		"degree":    func(v value) { d.Degree = v.count() },
+		"hops":      func(v value) { d.Hops = v.count() },
+		"wait":      func(v value) { d.Wait = v.duration() },
+	})
+	if v.child("overlay") != nil && v.child("discovery") == nil {
+		d.Method = agents.Flooding
 	}
-	if _, err := number(v.text); err != nil {
-		v.failf("must be a number, or all")
-	}
-	return v.count()
 }
 
 var pricings = map[string]market.Pricing{"first-price": market.FirstPrice, "second-price": market.SecondPrice}
 
 var auctionForms = map[string]agents.AuctionForm{"sealed": agents.Sealed, "english": agents.English, "dutch": agents.Dutch}
 
-func decodeMarket(v value, rules *agents.Rules) {
+func decodeMarket(v value, s *sim.Scenario) {
+	rules := &s.Rules
 	v.decode(fields{
+		"lease":     func(v value) { s.Lease = v.duration() },
 		"threshold": func(v value) { rules.Threshold = v.in(number) },
 		"step":      func(v value) { rules.Step = v.in(number) },
 		"period":    func(v value) { rules.Period = v.duration() },
-		"auction": func(v value) {
-			var known bool
-			if rules.Auction, known = auctionForms[v.keyword()]; !known {
-				v.failf("unknown auction %q; %s", v.text, hint(v.text, auctionForms))
-			}
-		},
-		"max_wait": func(v value) { rules.MaxWait = v.duration() },
+		"auction":   func(v value) { rules.Auction = oneOf(v, auctionForms) },
+		"max_wait":  func(v value) { rules.MaxWait = v.duration() },
 		"pricing": func(v value) {
 			if _, isForm := auctionForms[v.keyword()]; isForm {
 				v.failf("%s is a form of auction; write auction: %[1]s", v.text)
 			}
-			if rules.Pricing = pricings[v.keyword()]; rules.Pricing == nil {
-				v.failf("unknown pricing %q; %s", v.text, hint(v.text, pricings))
-			}
+			rules.Pricing = oneOf(v, pricings)
 		},
 	})
 }
@@ -99,6 +106,7 @@ func decodeSite(v value) (s sim.Site) {
 		"node":      func(v value) { s.Nodes = each(v, value.string) },
 		"bidding":   func(v value) { s.Bidding = v.strategy(bidding) },
 		"asking":    func(v value) { s.Asking = v.strategy(asking) },
+		"guests":    func(v value) { s.Guests = v.count() },
 		"resources": func(v value) { s.Resources = each(v, decodeResource) },
 	})
 	return s

@@ -16,6 +16,12 @@ func (f *File) decodeWorkload(v value) (w workload.Workload) {
 		return w.Funds
 	}
 	known := fields{
+		"start": func(v value) { w.Start = v.duration() },
+		"retries": func(v value) {
+			if w.Retries = new(0); v.string() != "0" {
+				*w.Retries = v.count()
+			}
+		},
 		"bidding":   func(v value) { w.Bidding = v.strategy(bidding) },
 		"funds":     func(v value) { funds().Initial = v.in(number) },
 		"allowance": func(v value) { funds().Allowance, funds().Period = decodeAllowance(v) },

@@ -39,11 +39,7 @@ func cook[T any](text, what string, recipes map[string]recipe[T]) (made T, err e
 	case len(arguments) != 1:
 		return made, fmt.Errorf("write %s", r.usage)
 	}
-	digits, percent := strings.CutSuffix(arguments[0], "%")
-	x, err := number(strings.TrimSpace(digits))
-	if percent {
-		x /= 100
-	}
+	x, err := fraction(arguments[0])
 	if err != nil || x < 0 || x > r.most {
 		return made, fmt.Errorf("write %s", r.usage)
 	}

@@ -34,6 +34,15 @@ func number(text string) (float64, error) {
 	return 0, fmt.Errorf("%q is not a number", text)
 }
 
+// fraction is a number, or a percentage.
+func fraction(text string) (float64, error) {
+	if digits, percent := strings.CutSuffix(text, "%"); percent {
+		x, err := number(strings.TrimSpace(digits))
+		return x / 100, err
+	}
+	return number(text)
+}
+
 var secondsIn = map[string]float64{
 	"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3,
 	"s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1,

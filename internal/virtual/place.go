@@ -46,8 +46,21 @@ func (p *Place) Identity(timing agents.Timing) agents.Identity {
 	return agents.Identity{Self: &p.Agent, Host: p, Timing: timing, Spares: &p.world.spares}
 }
 
+// Crash makes the agent drop all that reaches it, until another is spawned in its place.
+func (p *Place) Crash() { p.invoker, p.busyUntil, p.lastAlarm = nobody{}, 0, 0 }
+
+type nobody struct{ actor.MessageInvoker }
+
+func (nobody) InvokeUserMessage(any) {}
+
+// Hand has the agent handle a message from its host before the call returns.
+func (p *Place) Hand(message any) { p.world.invoke(p, message) }
+
 // Spawn starts the actor that lives here.
 func (p *Place) Spawn(a actor.Actor) {
+	if p.invoker != nil {
+		p.world.system.ProcessRegistry.Remove(p.Agent.PID)
+	}
 	props := actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithMailbox(func() actor.Mailbox { return (*mailbox)(p) }))
 	if _, err := p.world.system.Root.SpawnNamed(props, p.Agent.PID.Id); err != nil {
 		panic(fmt.Sprintf("spawning %s: %v: is an earlier world still open?", p.Agent.Name, err))
@@ -83,7 +96,14 @@ type mailbox Place
 func (m *mailbox) PostUserMessage(message any) { m.world.post((*Place)(m), message) }
 
 // PostSystemMessage only ever gets actor.Started, which protoactor passes on like any other message.
-func (m *mailbox) PostSystemMessage(message any) { m.world.post((*Place)(m), message) }
+// After a crash it must come before whatever is on its way.
+func (m *mailbox) PostSystemMessage(message any) {
+	if m.world.wired {
+		(*Place)(m).Hand(message)
+	} else {
+		m.world.post((*Place)(m), message)
+	}
+}
 
 func (m *mailbox) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher) {
 	m.invoker = invoker

@@ -175,7 +175,9 @@ func (w *World) forward(at network.Node, to *Place, message any) {
 	if arrival == market.Never {
 		w.Stop(ErrEndOfTime)
 	}
-	w.events.addMessage(w.now, arrival, next, to, message)
+	if next != network.Nowhere {
+		w.events.addMessage(w.now, arrival, next, to, message)
+	}
 }
 
 // arrive puts a message in a slow receiver's mailbox, where it waits for those ahead of it.

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -108,8 +109,10 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 		} else {
 			s.generate(jobs)
 		}
+		retries := *cmp.Or(s.Workload.Retries, new(MaxRetries))
 		for k := range jobs {
 			made++
+			jobs[k].Submitted, jobs[k].Retries = jobs[k].Submitted.Add(s.Workload.Start), retries
 			if jobs[k].ID, jobs[k].Stream = market.JobID(made), int32(i); !grid.CountsMemory {
 				jobs[k].Memory = 0
 			}

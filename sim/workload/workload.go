@@ -13,6 +13,10 @@ type Workload struct {
 	Name string
 	// At names the sites that submit the jobs. Empty means all.
 	At []string
+	// Start is added to every submit time.
+	Start time.Duration
+	// Retries is how often a job that a failure has lost is tried again. Nil means [MaxRetries].
+	Retries *int
 
 	Trace *Trace
 	// Split says how a trace is shared out between several sites.
@@ -43,6 +47,9 @@ type Workload struct {
 	Tasks     []Task
 	TaskCount Quantity
 }
+
+// MaxRetries lets a run end even if a job is longer than any site stays up.
+const MaxRetries = 1000
 
 // Funds are one user's money, in credits: Initial at time 0, and Allowance after each Period.
 type Funds struct {

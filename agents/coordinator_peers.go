@@ -1,0 +1,236 @@
+package agents
+
+// A coordinator among others: it buys from their managers what its own cannot offer, and hands
+// waiting jobs to those that are less loaded.
+
+import (
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+func (c *Coordinator) hasPeers() bool { return len(c.Peers) > 1 }
+
+// seek looks elsewhere for a request that this coordinator's own sites cannot serve. Trade goes on meanwhile.
+func (c *Coordinator) seek(r *request, pricedOut bool) {
+	c.release(r)
+	c.become(r, seeking)
+	r.abroad.pricedOut = pricedOut
+	c.send(&protocols.Seek{Header: c.open(protocols.FIPAQuery, c.Searcher), Attempt: r.attempt, Claim: r.Claim})
+}
+
+// abroad is the state of a request's dealings with sites that may turn it away.
+type abroad struct {
+	hits    []protocols.Hit
+	refused []*protocols.Agent
+	// rounds counts the times that every site found has turned it away.
+	rounds           int
+	pricedOut, tried bool
+}
+
+func (c *Coordinator) useHits(msg *protocols.Sought) {
+	r := c.requests.get(keyOf(msg.Attempt))
+	switch {
+	case r == nil || r.state != seeking:
+	case c.now > r.Job.StartBy():
+		c.enter(r)
+	case len(msg.Hits) == 0 && msg.Final:
+		c.endNegotiation(r, "its search found no site that can run it")
+	case len(msg.Hits) == 0:
+		c.park(r, "no resource of any coordinator can serve it at its bid", msg.PricedOut || r.abroad.pricedOut)
+	case c.Policy.Pushes():
+		r.abroad.hits = msg.Hits
+		c.pushAbroad(r)
+	default:
+		c.buyAbroad(r, msg.Hits)
+	}
+}
+
+// foreignStall is another coordinator's, known only for the length of one award.
+func foreignStall(hit *protocols.Hit) *stall {
+	return &stall{foreign: true, seller: hit.Seller, auction: hit.Auction, advert: protocols.State{Resource: hit.Resource}, lot: hit.Lot}
+}
+
+func (c *Coordinator) pushAbroad(r *request) {
+	hit := &r.abroad.hits[0]
+	r.abroad.hits = r.abroad.hits[1:]
+	c.assign(r, foreignStall(hit))
+}
+
+// buyAbroad buys once from the cheapest seller found, if that had room. Otherwise the job must wait,
+// and does so with the coordinator that gets that seller's adverts.
+func (c *Coordinator) buyAbroad(r *request, hits []protocols.Hit) {
+	best := &hits[0]
+	for i := range hits {
+		h := &hits[i]
+		room, bestHasRoom := h.Lot.Admits(&r.Claim, c.now), best.Lot.Admits(&r.Claim, c.now)
+		if room && !bestHasRoom || room == bestHasRoom && h.Lot.Offer(r.Job).Beats(best.Lot.Offer(r.Job)) {
+			best = h
+		}
+	}
+	if r.abroad.tried || !best.Lot.Admits(&r.Claim, c.now) {
+		c.refer(r, best.Coordinator)
+		return
+	}
+	r.abroad.tried = true
+	c.dispatch(r, foreignStall(best), market.ByDispatch)
+}
+
+// turnedAway follows a site's refusal of one more guest.
+func (c *Coordinator) turnedAway(r *request, by *stall) {
+	switch {
+	case r.fate != 0 || !by.foreign:
+		r.abroad.refused = append(r.abroad.refused, by.seller)
+		c.enter(r)
+	case len(r.abroad.hits) > 0:
+		c.pushAbroad(r)
+	default:
+		c.endNegotiation(r, reasonTurnedAway)
+	}
+}
+
+const reasonTurnedAway = "every site found for it had too many guest jobs"
+
+// endNegotiation rejects a request after its last round of negotiation, and otherwise tries again in a while.
+func (c *Coordinator) endNegotiation(r *request, reason string) {
+	r.abroad.refused = nil
+	if r.abroad.rounds++; r.abroad.rounds >= c.Rules.Attempts {
+		c.decline(r, market.Rejected, reason)
+		return
+	}
+	c.become(r, pausing)
+	c.schedule(&r.due, min(c.now.Add(c.Rules.Balancing.Period), r.Job.StartBy().Add(1)), r)
+}
+
+func (c *Coordinator) refer(r *request, to *protocols.Agent) {
+	c.deliver(&protocols.Referral{Header: c.toBroker(r), Attempt: r.attempt, To: to, TakenUp: r.takenUp})
+	c.close(r)
+}
+
+// poller asks peers about their load, at most once a period.
+type poller struct {
+	last market.Time
+	due  deadline
+	// fruitless counts the polls since anything happened here.
+	fruitless int
+}
+
+func (a *agent) pollSoon(p *poller, period market.Time) {
+	if !p.due.pending() && p.fruitless < mostQuietPeriods {
+		a.schedule(&p.due, max(a.now, p.last+period), p)
+	}
+}
+
+// pollees returns the peers to ask this time: all but the agent itself, or some drawn at random.
+func (a *agent) pollees(peers []*protocols.Agent, count int) (chosen []*protocols.Agent) {
+	if count == EveryPeer || count >= len(peers)-1 {
+		return slices.DeleteFunc(slices.Clone(peers), func(p *protocols.Agent) bool { return p == a.Self })
+	}
+	for len(chosen) < count {
+		if p := peers[a.stream().IntN(len(peers))]; p != a.Self && !slices.Contains(chosen, p) {
+			chosen = append(chosen, p)
+		}
+	}
+	return chosen
+}
+
+func (l *line) wanted() int { return l.cores - l.supply + l.demand }
+
+func (c *Coordinator) overloaded(l *line) bool {
+	return l.book.Len()+l.reserved.Len() > 0 && float64(l.wanted()) > c.Rules.Balancing.Threshold*float64(l.cores)
+}
+
+// seekRelief is called when a request is found to have no room here.
+func (c *Coordinator) seekRelief() {
+	if c.hasPeers() {
+		c.relief.fruitless = 0
+		c.pollSoon(&c.relief, market.Time(c.Rules.Balancing.Period))
+	}
+}
+
+func (c *Coordinator) pollPeers() {
+	if slices.ContainsFunc(c.lines, c.overloaded) {
+		for _, peer := range c.pollees(c.Peers, c.Rules.Balancing.Peers) {
+			c.send(&protocols.LoadQuery{Header: c.open(protocols.FIPAQuery, peer)})
+		}
+		c.relief.last = c.now
+		c.relief.fruitless++
+		c.pollSoon(&c.relief, market.Time(c.Rules.Balancing.Period))
+	}
+}
+
+func (c *Coordinator) reportLoad(query *protocols.LoadQuery) {
+	report := &protocols.LoadReport{Header: query.Reply()}
+	for _, l := range c.lines {
+		if l.cores > 0 {
+			report.Loads = append(report.Loads, protocols.Load{Type: l.resourceType, Cores: l.cores, Wanted: l.wanted(), Widest: l.widest.idle()})
+		}
+	}
+	c.send(report)
+}
+
+// mostPassedOver bounds the search for jobs that have not been at a peer before.
+const mostPassedOver = 64
+
+// handOff passes a peer waiting jobs, best first, for as long as that leaves it no more loaded than this coordinator.
+func (c *Coordinator) handOff(report *protocols.LoadReport) {
+	for _, theirs := range report.Loads {
+		l := c.byType[theirs.Type]
+		if theirs.Type == "" {
+			l = c.lines[0]
+		}
+		var passedOver []*market.Entry[*request]
+		for l != nil && c.overloaded(l) && len(passedOver) < mostPassedOver {
+			r := ownerOf((market.Books[*request]{&l.book, &l.reserved}).First(&theirs.Widest, c.now))
+			if r == nil || (theirs.Wanted+r.Job.Cores)*l.cores > (l.wanted()-r.Job.Cores)*theirs.Cores && theirs.Wanted+r.Job.Cores > theirs.Cores {
+				break
+			}
+			if hasVisited(r.history, report.Sender) {
+				r.Leave()
+				passedOver = append(passedOver, &r.Entry)
+				continue
+			}
+			theirs.Wanted += r.Job.Cores
+			c.refer(r, report.Sender)
+		}
+		for _, e := range passedOver {
+			e.Rejoin()
+		}
+	}
+}
+
+func hasVisited(h *protocols.History, agent *protocols.Agent) bool {
+	return h != nil && slices.Contains(h.Visited, agent)
+}
+
+// relayOutlookQuery is the upper level of migration, between groups.
+func (c *Coordinator) relayOutlookQuery(query *protocols.OutlookQuery) {
+	var to []*protocols.Agent
+	if query.Sender == query.Origin {
+		to = c.pollees(c.Peers, c.Rules.Balancing.Peers)
+	} else if len(c.stalls) > 0 {
+		to = append(to, slices.MinFunc(c.stalls, compareBacklog).seller)
+	}
+	for _, receiver := range to {
+		c.send(&protocols.OutlookQuery{Header: c.resume(query.Protocol, query.Conversation, receiver), Origin: query.Origin})
+	}
+}
+
+func compareBacklog(a, b *stall) int {
+	wanted := func(s *stall) int { return s.owner.cores - s.owner.free + s.advert.Queued }
+	return wanted(a)*b.owner.cores - wanted(b)*a.owner.cores
+}
+
+// forgetAbsent closes the stalls whose adverts have stopped: their sites are down, or sell through a stand-in.
+func (c *Coordinator) forgetAbsent() {
+	for _, s := range c.stalls {
+		if !s.advert.Closed && c.now.Sub(s.heardAt) > c.Timing.Lease {
+			s.advert.Closed = true
+			c.matchReservation(s)
+			c.restate(s)
+			c.doubtWaiting(s)
+			c.unpublished = true
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package agents
+
+// Migration, after Ungurean: a queued job moves to another site if it would finish there sooner,
+// its data's travel included. A manager asks around only while it has a queue.
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// Migration is how a manager looks for better places for its queued jobs.
+type Migration struct {
+	Balancing
+	// Group lists the managers that it asks directly, itself among them. It reaches the others through the coordinators.
+	Group []*protocols.Agent
+}
+
+type migration struct {
+	poller
+	// queue lists the attempts that were pushed here, in order. Those that have left are dropped at each use.
+	queue    []market.Attempt
+	offers   []offeredOutlook
+	decision deadline
+}
+
+type offeredOutlook struct {
+	manager *protocols.Agent
+	market.Outlook
+}
+
+// mostPlanned bounds the work of planning a queue. A site with more waiting offers no outlook.
+const mostPlanned = 2000
+
+// leastGain is the share of a job's remaining time that a move must save. Outlooks are estimates,
+// and a move on a smaller difference is as likely to lose.
+const leastGain = 0.02
+
+func (m *Manager) queuedTasks() (tasks []*task) {
+	m.migration.queue = slices.DeleteFunc(m.migration.queue, func(a market.Attempt) bool {
+		t := m.tasks.get(keyOf(a))
+		if t != nil && t.pool == nil && len(tasks) < mostPlanned {
+			tasks = append(tasks, t)
+		}
+		return t == nil || t.pool != nil
+	})
+	return tasks
+}
+
+func (m *Manager) askAround() {
+	if m.queued == 0 {
+		return
+	}
+	header, rules := m.open(protocols.FIPAQuery, nil), m.site.Migration
+	asked := m.pollees(rules.Group, rules.Peers)
+	if len(m.site.Coordinators) > 1 {
+		asked = append(asked, m.coordinator)
+	}
+	header.ReplyBy = m.now.Add(rules.Period / 4)
+	for _, header.Receiver = range asked {
+		m.send(&protocols.OutlookQuery{Header: header, Origin: m.Self})
+	}
+	m.schedule(&m.migration.decision, header.ReplyBy, &m.migration)
+	m.migration.last = m.now
+	m.pollSoon(&m.migration.poller, market.Time(rules.Period))
+}
+
+func (m *Manager) outlooks() (own []offeredOutlook) {
+	for _, p := range m.pools {
+		own = append(own, offeredOutlook{m.Self, p.Outlook(m.now)})
+	}
+	return own
+}
+
+// soonest returns the outlook on which the job would finish first, and when.
+func soonest(outlooks []offeredOutlook, t *task, now market.Time) (best *offeredOutlook, finish market.Time) {
+	finish = market.Never
+	for i := range outlooks {
+		o := &outlooks[i]
+		if f := o.Finish(&t.entry.Claim, now); f < finish && (o.manager == t.manager.Self || !hasVisited(t.history, o.manager)) {
+			best, finish = o, f
+		}
+	}
+	return best, finish
+}
+
+func (m *Manager) reportOutlook(query *protocols.OutlookQuery) {
+	if m.queued >= mostPlanned || m.drain != nil || m.tooManyGuests() || query.Origin == m.Self {
+		return
+	}
+	own := m.outlooks()
+	for _, t := range m.queuedTasks() {
+		if o, _ := soonest(own, t, m.now); o != nil {
+			o.Add(&t.entry.Claim, m.now)
+		}
+	}
+	report := &protocols.Outlooks{Header: m.resume(query.Protocol, query.Conversation, query.Origin)}
+	for _, o := range own {
+		report.Outlooks = append(report.Outlooks, o.Outlook)
+	}
+	m.send(report)
+}
+
+func (m *Manager) hearOutlooks(msg *protocols.Outlooks) {
+	offers := slices.DeleteFunc(m.migration.offers, func(o offeredOutlook) bool { return o.manager == msg.Sender })
+	for _, o := range msg.Outlooks {
+		o.Freed = slices.Clone(o.Freed)
+		offers = append(offers, offeredOutlook{msg.Sender, o})
+	}
+	m.migration.offers = offers
+}
+
+// migrate plans the queue in order, each job where it ends first.
+func (m *Manager) migrate() {
+	own, offers := m.outlooks(), m.migration.offers
+	m.migration.offers = nil
+	for _, t := range m.queuedTasks() {
+		here, finishHere := soonest(own, t, m.now)
+		there, finishThere := soonest(offers, t, m.now)
+		if there == nil || finishThere.Add(time.Duration(leastGain*float64(finishHere-m.now))) >= finishHere {
+			if here != nil {
+				here.Add(&t.entry.Claim, m.now)
+			}
+			continue
+		}
+		there.Add(&t.entry.Claim, m.now)
+		m.dequeue(t)
+		m.deliver(&protocols.Referral{
+			Header:  m.resume(protocols.FIPARequest, t.request, t.broker),
+			Attempt: t.contract.Attempt(), To: there.manager, ToQueue: true, TakenUp: t.contract.Handling.TakenUp,
+		})
+		m.forget(t)
+		m.advertiseAll()
+	}
+}
