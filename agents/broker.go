@@ -170,10 +170,9 @@ func (b *Broker) request(c *jobCase) {
 	c.attempt++
 	c.asked, c.manager = b.route(c.job, b.contacts, c.rejections), nil
 	toQueue := c.asked == b.contacts.Home
-	if r := c.referral; r != nil {
+	if r := c.referral; r != nil { // even to one that seems down: a stand-in might be the very agent that referred it
 		c.asked, toQueue, c.referral = r.To, r.ToQueue, nil
-	}
-	if !toQueue {
+	} else if !toQueue {
 		c.asked = b.liaison.standIn(c.asked, b.contacts.Coordinators)
 	}
 	c.bid = b.pledge(c)
@@ -203,7 +202,9 @@ func (b *Broker) follow(msg *protocols.Referral) {
 		if c.history != nil {
 			history = *c.history
 		}
-		history.Visited = append(slices.Clip(history.Visited), msg.Sender)
+		if history.Moves++; !hasVisited(&history, msg.Sender) {
+			history.Visited = append(slices.Clip(history.Visited), msg.Sender)
+		}
 		c.history, c.referral = &history, msg
 		b.unschedule(&c.due)
 		b.pay(c, nil, 0)
@@ -323,7 +324,7 @@ func (b *Broker) endAttempt(c *jobCase, r Receipt) {
 	}
 	b.cases.remove(c.job.ID)
 	if r.Job, r.Retries = c.job, c.retries; c.history != nil {
-		r.Moves = len(c.history.Visited)
+		r.Moves = c.history.Moves
 	}
 	if b.Journal != nil {
 		b.Journal.Erase(uint64(c.job.ID))

@@ -183,7 +183,8 @@ func (c *Coordinator) handOff(report *protocols.LoadReport) {
 		var passedOver []*market.Entry[*request]
 		for l != nil && c.overloaded(l) && len(passedOver) < mostPassedOver {
 			r := ownerOf((market.Books[*request]{&l.book, &l.reserved}).First(&theirs.Widest, c.now))
-			if r == nil || (theirs.Wanted+r.Job.Cores)*l.cores > (l.wanted()-r.Job.Cores)*theirs.Cores && theirs.Wanted+r.Job.Cores > theirs.Cores {
+			// One that is fresh may yet find room here.
+			if r == nil || r.isFresh() || (theirs.Wanted+r.Job.Cores)*l.cores > (l.wanted()-r.Job.Cores)*theirs.Cores && theirs.Wanted+r.Job.Cores > theirs.Cores {
 				break
 			}
 			if hasVisited(r.history, report.Sender) {

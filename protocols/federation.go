@@ -44,6 +44,7 @@ type Referral struct {
 // History is where a job has been, which keeps it from bouncing.
 type History struct {
 	Visited []*Agent `json:"visited"`
+	Moves   int      `json:"moves"`
 	// TakenUp is when the first of them took it up.
 	TakenUp market.Time `json:"taken_up"`
 }
