@@ -55,7 +55,7 @@ func (a *agent) stream() *rand.Rand {
 
 // fromEarlierLife reports whether a message may have been handled before a crash, and forgotten.
 func (a *agent) fromEarlierLife(h *protocols.Header) bool {
-	return h.ReplyWith != nil && a.born > 0 && h.ReplyWith.Made <= a.born
+	return h.ReplyWith != nil && h.ReplyWith.Made < a.born
 }
 
 // upkeepDue owns the deadline that comes round for as long as contracts are leases.

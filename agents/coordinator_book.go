@@ -237,7 +237,7 @@ func (c *Coordinator) closeMarket() {
 		entries = slices.Concat(entries, l.book.Entries(), l.reserved.Entries())
 	}
 	for _, e := range entries {
-		if !slices.ContainsFunc(c.stalls, func(s *stall) bool { return s.lot.Serves(&e.Claim) }) {
+		if !slices.ContainsFunc(c.stalls, func(s *stall) bool { return !s.advert.Closed && s.lot.Serves(&e.Claim) }) {
 			c.enter(e.Owner)
 		}
 	}

@@ -14,7 +14,7 @@ type advertised struct {
 	sequence uint64
 	// reservation is the one that the last advert showed.
 	reservation market.Rank
-	// understated says that the last one left out capacity on hold, so its release must be announced.
+	// understated says that they leave out the capacity on hold, so its release must be announced.
 	understated bool
 	outdated    bool
 	ended       market.Attempt
@@ -27,8 +27,11 @@ type advertised struct {
 func (m *Manager) state(p *batch.Pool) protocols.State {
 	a := &m.adverts[p.Index]
 	a.sequence++
-	a.understated, a.reservation = false, p.Reserved()
+	a.understated, a.reservation = a.understated && p.Held.Cores > 0, p.Reserved()
 	state := protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), Queued: m.queuedCores, ReservedBy: m.reserver(p), Closed: m.drain != nil}
+	if a.understated {
+		state.Lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
+	}
 	// An idle or reserved resource shows all, or a job as wide as it could never start.
 	if m.site.Withheld > 0 && p.Busy() > 0 && !state.Lot.Reservation.Held {
 		state.Lot.Free.Cores = max(state.Lot.Free.Cores-int(m.site.Withheld*float64(p.Resource().Cores)), 0)
@@ -36,12 +39,10 @@ func (m *Manager) state(p *batch.Pool) protocols.State {
 	return state
 }
 
-// refusingState counts the holds in, so that the coordinator does not try the same again at once.
+// refusingState counts the holds in, now and until they are gone, so that no coordinator tries the same again at once.
 func (m *Manager) refusingState(p *batch.Pool) protocols.State {
-	state := m.state(p)
-	state.Lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
-	m.adverts[p.Index].understated = p.Held.Cores > 0
-	return state
+	m.adverts[p.Index].understated = true
+	return m.state(p)
 }
 
 // reserver returns the coordinator whose reservation the pool holds, if any.
