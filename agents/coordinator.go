@@ -57,6 +57,8 @@ type Coordinator struct {
 	// sealNext makes the next auction a sealed one. closing is set by CloseMarket.
 	sealNext, closing bool
 
+	// counted is what the last choice of a mechanism rested on.
+	counted       market.Balance
 	shortlist     []Candidate
 	candidates    []*stall
 	sales         []market.Sale[*request]
@@ -231,7 +233,7 @@ func (c *Coordinator) firstFor(s *stall) (first *request) {
 }
 
 func (c *Coordinator) mechanism(r *request, sellers int) market.Mechanism {
-	return c.Policy.Negotiation(Conditions{Supply: r.line.supply, Demand: r.line.demand, Sellers: sellers, Threshold: c.Rules.Threshold})
+	return c.Policy.Negotiation(Conditions{r.line.balance(sellers), c.Rules.Threshold})
 }
 
 func callsSellers(m market.Mechanism) bool { return m == market.ByTender || m == market.ByFirstOffer }
@@ -299,6 +301,7 @@ func (c *Coordinator) place(r *request, candidates []*stall, others []int) {
 		return
 	}
 	mechanism := c.mechanism(r, len(candidates))
+	c.counted = r.line.balance(len(candidates))
 	switch {
 	case !best.lot.AdmitsBeside(best.held, &r.Claim, c.now) || mechanism == market.ByAuction && best.held.Cores > 0:
 		c.crowded = true
@@ -307,7 +310,7 @@ func (c *Coordinator) place(r *request, candidates []*stall, others []int) {
 	case mechanism == market.ByAuction:
 		c.auction(r, best)
 	default:
-		c.dispatch(r, best, market.ByDispatch)
+		c.dispatch(r, best, market.ByDispatch, c.counted)
 	}
 }
 

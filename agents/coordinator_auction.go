@@ -11,7 +11,7 @@ import (
 func (c *Coordinator) auction(first *request, s *stall) {
 	if c.Rules.Auction != Sealed && !c.sealNext {
 		if first.Rank.Overdue() {
-			c.dispatch(first, s, market.ByAuction)
+			c.dispatch(first, s, market.ByAuction, c.counted)
 		} else {
 			c.openClock(s)
 		}
@@ -27,7 +27,7 @@ func (c *Coordinator) auction(first *request, s *stall) {
 		return r == first || (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s, &held)
 	})
 	for _, sale := range c.sales {
-		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, !sale.Outbid})
+		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, !sale.Outbid, c.counted})
 	}
 	clear(c.sales)
 }
@@ -46,8 +46,8 @@ func (r *request) noEasierToPlace(other *request) bool {
 }
 
 // dispatch sends a job to the stall at its ask.
-func (c *Coordinator) dispatch(r *request, s *stall, mechanism market.Mechanism) {
-	c.propose(r, s, terms{mechanism, s.lot.AskFor(r.Job), !s.books.Outbid(&s.lot, c.now, r.Bid)})
+func (c *Coordinator) dispatch(r *request, s *stall, mechanism market.Mechanism, counted market.Balance) {
+	c.propose(r, s, terms{mechanism, s.lot.AskFor(r.Job), !s.books.Outbid(&s.lot, c.now, r.Bid), counted})
 }
 
 // assign pushes a job into the queue of the stall's site.

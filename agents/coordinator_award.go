@@ -12,6 +12,7 @@ type terms struct {
 	mechanism market.Mechanism
 	price     market.Rate
 	bestOffer bool
+	counted   market.Balance
 }
 
 // inFlight is an award that the seller has not answered.
@@ -31,7 +32,8 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 			Job: r.Job, Number: r.attempt.Number, Resource: s.lot.Resource, Price: t.price, Mechanism: t.mechanism,
 			BestOffer: t.bestOffer, Handling: market.Handling{TakenUp: r.takenUp, Answered: c.now},
 		},
-		Resource: s.advert.Resource, Rank: r.Rank, Broker: r.broker, Request: r.conversation, History: r.history,
+		Resource: s.advert.Resource, Rank: r.Rank, Counted: t.counted, Ask: s.lot.AskFor(r.Job), Bid: r.Bid,
+		Broker: r.broker, Request: r.conversation, History: r.history,
 	}
 	if r.client != nil {
 		award.LeaseEnd = r.client.LeaseEnd

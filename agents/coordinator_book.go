@@ -20,6 +20,10 @@ type line struct {
 	widest                *stall
 }
 
+func (l *line) balance(sellers int) market.Balance {
+	return market.Balance{Supply: l.supply, Demand: l.demand, Sellers: sellers}
+}
+
 func (l *line) head() *request { return ownerOf(l.book.Head()) }
 
 type requestState uint8

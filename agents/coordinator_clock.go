@@ -175,7 +175,7 @@ func (c *Coordinator) closeClock(k *clock, accepting []bidder, price market.Rate
 		won := r != nil && r.state == waiting && r.Bid >= price && s.lot.Admits(&r.Claim, c.now) && c.mayGoNow(r, s, &s.lot.Reservation)
 		c.send(&protocols.AuctionVerdict{Header: k.to(b.seat), Attempt: b.attempt, Won: won, Price: price})
 		if won {
-			c.propose(r, s, terms{market.ByAuction, max(price, s.lot.AskFor(r.Job)), !s.books.Outbid(&s.lot, c.now, r.Bid)})
+			c.propose(r, s, terms{market.ByAuction, max(price, s.lot.AskFor(r.Job)), !s.books.Outbid(&s.lot, c.now, r.Bid), c.counted})
 		}
 	}
 	c.announce(k, true)

@@ -178,7 +178,7 @@ func (c *Coordinator) match(r *request, s *stall, k *claim) {
 	if c.Timing.Lease > 0 { // the news of its end can be lost
 		c.schedule(&k.due, c.now.Add(s.lot.Resource.Takes(r.Job)).Add(c.Timing.Lease), k)
 	}
-	c.dispatch(r, s, market.ByDispatch)
+	c.dispatch(r, s, market.ByDispatch, r.line.balance(len(c.candidates)))
 }
 
 // endClaim stops counting a job against its user. It returns nil if that has been done.
@@ -201,7 +201,7 @@ func (c *Coordinator) reuseClaim(s *stall, ended market.Attempt) {
 	claimed := s.lot
 	claimed.Free = k.capacity
 	if r := ownerOf((market.Books[*request]{&k.user.book}).First(&claimed, c.now)); r != nil {
-		k.capacity = r.Job.Needs()
+		k.capacity, c.candidates = r.Job.Needs(), append(c.candidates[:0], s)
 		c.match(r, s, k)
 	}
 }

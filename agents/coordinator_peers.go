@@ -74,7 +74,7 @@ func (c *Coordinator) buyAbroad(r *request, hits []protocols.Hit) {
 		return
 	}
 	r.abroad.tried = true
-	c.dispatch(r, foreignStall(best), market.ByDispatch)
+	c.dispatch(r, foreignStall(best), market.ByDispatch, market.Balance{})
 }
 
 // turnedAway follows a site's refusal of one more guest.

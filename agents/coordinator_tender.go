@@ -14,6 +14,7 @@ type tender struct {
 	claim     market.Claim
 	mechanism market.Mechanism
 	offers    market.Tender
+	counted   market.Balance
 	seats     []seat
 	unheard   int
 	// outbid says that a higher bid could have used the cheapest stall when the tender opened.
@@ -44,7 +45,7 @@ func (c *Coordinator) callForProposals(r *request, mechanism market.Mechanism, c
 	t, replyBy := c.spareTenders.Get(), c.now.Add(c.timeout)
 	*t = tender{
 		id: c.open(protocols.FIPAContractNet, nil).Conversation, request: r, claim: r.Claim, mechanism: mechanism,
-		offers: market.NewTender(r.Bid), seats: t.seats[:0], verdict: protocols.Outbid,
+		offers: market.NewTender(r.Bid), seats: t.seats[:0], verdict: protocols.Outbid, counted: c.counted,
 		outbid: candidates[0].books.Outbid(&candidates[0].lot, c.now, r.Bid),
 	}
 	for _, s := range candidates {
@@ -175,7 +176,7 @@ func (c *Coordinator) decide(t *tender) {
 	c.unhold(t, won)
 	msg := c.Spares.accepts.Get()
 	msg.Address(c.Self, won.stall.seller, protocols.FIPAContractNet, t.id)
-	c.award(r, won.stall, msg, &msg.Award, terms{t.mechanism, t.offers.Price(pricing), best})
+	c.award(r, won.stall, msg, &msg.Award, terms{t.mechanism, t.offers.Price(pricing), best, t.counted})
 	c.rejectProposals(t)
 }
 

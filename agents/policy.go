@@ -128,12 +128,9 @@ const (
 	NoOvertaking
 )
 
-// Conditions describe the market for one type of resource when a job of that type can start.
+// Conditions are what the choice of a mechanism rests on.
 type Conditions struct {
-	// Supply is the free cores on offer, and Demand the cores that waiting requests want.
-	Supply, Demand int
-	// Sellers is the number of managers that have room for the job.
-	Sellers   int
+	market.Balance
 	Threshold float64
 }
 

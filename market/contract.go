@@ -50,6 +50,15 @@ func (o Outcome) String() string {
 // MarshalText writes the outcome's name.
 func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil }
 
+// Balance is the state of the market for one type of resource, when a job of that type can start.
+type Balance struct {
+	// Supply is the free cores on offer, and Demand the cores that waiting requests want.
+	Supply int `json:"supply"`
+	Demand int `json:"demand"`
+	// Sellers is the number of managers found with room for the job.
+	Sellers int `json:"sellers"`
+}
+
 // Handling times a negotiation: when the request was taken up, and when it was answered.
 type Handling struct {
 	TakenUp  Time `json:"taken_up"`

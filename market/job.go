@@ -98,6 +98,9 @@ type Attempt struct {
 	Number int   `json:"attempt"`
 }
 
+// Of returns the job, also for any message that embeds the attempt.
+func (a Attempt) Of() JobID { return a.Job }
+
 func (a Attempt) String() string {
 	if a.Number > 1 {
 		return fmt.Sprintf("job %d (attempt %d)", a.Job, a.Number)

@@ -43,6 +43,10 @@ type Award struct {
 	Contract *market.Contract `json:"contract"`
 	Resource int              `json:"resource"`
 	Rank     market.Rank      `json:"rank"`
+	// Counted, Ask and Bid are what the coordinator went by.
+	Counted market.Balance `json:"counted,omitzero"`
+	Ask     market.Rate    `json:"ask"`
+	Bid     market.Rate    `json:"bid"`
 	// Broker gets the result, in the conversation of its Request.
 	Broker   *Agent         `json:"broker"`
 	Request  ConversationID `json:"request"`
