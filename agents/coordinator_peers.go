@@ -39,6 +39,8 @@ func (c *Coordinator) useHits(msg *protocols.Sought) {
 		c.endNegotiation(r, "its search found no site that can run it")
 	case len(msg.Hits) == 0:
 		c.park(r, "no resource of any coordinator can serve it at its bid", msg.PricedOut || r.abroad.pricedOut)
+	case msg.Final && r.history != nil && r.history.Moves > 2*len(r.history.Visited):
+		c.endNegotiation(r, "its searches found only sites that turned out not to have what it needs")
 	case c.Policy.Pushes():
 		r.abroad.hits = msg.Hits
 		c.pushAbroad(r)

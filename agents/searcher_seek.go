@@ -121,16 +121,20 @@ func (s *Searcher) wake(alarm Alarm) {
 	}
 }
 
-// cacheProfiles asks new neighbours what they have and, if `retry`, those that have not said.
-func (s *Searcher) cacheProfiles(retry bool) {
+// cacheProfiles asks new neighbours what they have and, if `again`, the others whose answer may be missing or
+// out of date. Without failures a coordinator's resources never change.
+func (s *Searcher) cacheProfiles(again bool) {
 	if s.reach.Method != Neighbours {
 		return
 	}
 	neighbours := s.member.Neighbours()
-	s.profiles = slices.DeleteFunc(s.profiles, func(p profile) bool { return !slices.Contains(neighbours, p.of) || retry && len(p.hits) == 0 })
+	s.profiles = slices.DeleteFunc(s.profiles, func(p profile) bool { return !slices.Contains(neighbours, p.of) })
 	for _, n := range neighbours {
-		if !slices.ContainsFunc(s.profiles, func(p profile) bool { return p.of == n }) {
+		known := slices.ContainsFunc(s.profiles, func(p profile) bool { return p.of == n })
+		if !known {
 			s.profiles = append(s.profiles, profile{of: n})
+		}
+		if !known || again && s.Timing.Lease > 0 {
 			s.notesSent += 2
 			s.send(&protocols.ProfileQuery{Header: s.open(protocols.FIPAQuery, n)})
 		}

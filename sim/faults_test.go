@@ -44,8 +44,8 @@ func troubledGrid(seed int) (yaml string, mayFail bool) {
 		line("- {name: s%d, queue: %s, asking: %s, resources: [{type: %s, cores: %s, cost: %s}]}",
 			i, pick("fcfs", "easy", "conservative"), pick("truthful", "markup(0.5)", "utilisation"), pick("x", "y"), pick("2", "4", "8"), pick("0", "1", "2"))
 	}
-	line("workloads:")
-	line("- {jobs: 6, gap: exponential(5m), runtime: exponential(5m), cores: 'uniform(1, 4)', value: 'uniform(3, 9)', input: %s, %s}",
+	line("workloads:") // long enough that moving their data never makes them too dear
+	line("- {jobs: 6, gap: exponential(5m), runtime: 'uniform(1m, 10m)', cores: 'uniform(1, 4)', value: 'uniform(3, 9)', input: %s, %s}",
 		pick("0", "1MB"), pick("users: 2", "allowance: 2/10m", "tasks: 2", "bidding: shade(0.2)"))
 	line("- {jobs: 3, gap: exponential(10m), runtime: 'uniform(1m, 10m)', type: 'choice(x, y)', value: 5}")
 	line("- {name: fragile, jobs: 2, gap: exponential(15m), runtime: 5m, value: 5, retries: 0, patience: 10m}")
