@@ -66,7 +66,7 @@ func (f *compareFlags) compare(c *cobra.Command, name string) error {
 		for _, policy := range f.policies {
 			files = append(files, resultFiles(policy)...)
 		}
-		if folder, err = outdir.Open(f.out, files...); err != nil {
+		if folder, err = f.openFor("compare", f.policies, file, files...); err != nil {
 			return err
 		}
 		defer folder.Discard()

@@ -31,8 +31,8 @@ func oneScenario(_ *cobra.Command, args []string) error {
 
 // scenarioFlags are those of every command that simulates.
 type scenarioFlags struct {
+	output
 	sets []string
-	out  string
 	json bool
 }
 
@@ -50,6 +50,7 @@ func (s *scenarioFlags) register(c *cobra.Command) {
 func (s *scenarioFlags) registerOutput(c *cobra.Command) {
 	c.Flags().String("queue", "", "every site's `queue`: "+names(batch.Disciplines))
 	c.Flags().StringVar(&s.out, "out", "", "write the results into `DIR`")
+	c.Flags().BoolVar(&s.noReport, "no-report", false, "write only the data files into --out")
 }
 
 func registerRuns(c *cobra.Command) {

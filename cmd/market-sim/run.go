@@ -37,7 +37,6 @@ func runCommand() *cobra.Command {
 	c.Flags().String("policy", "", "the `policy`: "+names(agents.Policies)+" (default: the scenario's, or hybrid)")
 	c.Flags().StringVar(&flags.trace, "trace", "", "print every message: as FIPA ACL text, or with --trace=brief in plain words")
 	c.Flags().Lookup("trace").NoOptDefVal = "acl"
-	c.Flags().Bool("no-report", false, "write only the data files into --out")
 	return c
 }
 
@@ -50,7 +49,7 @@ func (f *runFlags) run(c *cobra.Command, name string) error {
 	noteIdleQueue(c, file.Policy)
 	var folder *outdir.Folder
 	if f.out != "" {
-		if folder, err = outdir.Open(f.out, resultFiles("")...); err != nil {
+		if folder, err = f.openFor("run", []string{file.Policy}, file, resultFiles("")...); err != nil {
 			return err
 		}
 		defer folder.Discard()

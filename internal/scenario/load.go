@@ -23,11 +23,17 @@ type File struct {
 	*sim.Scenario
 	// Notes are what the user should know of how it was read.
 	Notes []string
+	// Inputs are the other files that it was read from.
+	Inputs []Input
 
 	root *node
 	// folder is what the paths in it are relative to.
 	folder string
 	traces map[string]*workload.Trace
+	// recorded says where the inputs of a restored scenario are now.
+	recorded []Input
+	// untyped is the path of a trace whose jobs' types are ignored.
+	untyped string
 }
 
 // Load reads a YAML file, the built-in scenario of that name, or a trace, and applies the settings.
@@ -39,6 +45,13 @@ func Load(name string, settings []Setting) (*File, error) {
 		return nil, err
 	}
 	return f, f.resolve(settings)
+}
+
+// With returns a copy with further settings applied. It shares the traces that have been read.
+func (f *File) With(settings []Setting) (*File, error) {
+	changed := &File{Scenario: sim.NewScenario(), root: f.root.clone(), folder: f.folder, traces: f.traces, recorded: f.recorded, untyped: f.untyped}
+	changed.Name = f.Name
+	return changed, changed.resolve(settings)
 }
 
 func (f *File) resolve(settings []Setting) (err error) {
@@ -141,19 +154,30 @@ func (f *File) wrapTrace(path string) (*node, error) {
 	}
 	if slices.ContainsFunc(t.Records, func(r workload.Record) bool { return r.Type != "" }) {
 		f.Notes = append(f.Notes, t.Name+": jobs' types are ignored, as a trace alone stands for one machine")
-		for i := range t.Records {
-			t.Records[i].Type = ""
-		}
+		f.untyped = filepath.Clean(path)
+		ignoreTypes(t)
 	}
 	return root, err
 }
 
-// path resolves a file name: against the scenario's folder, or the current one if it came from a flag.
-func (f *File) path(v value) string {
-	if name := v.string(); filepath.IsAbs(name) || v.where != f.root.where {
-		return name
+func ignoreTypes(t *workload.Trace) {
+	for i := range t.Records {
+		t.Records[i].Type = ""
 	}
-	return filepath.Join(f.folder, v.text)
+}
+
+// path resolves a file name: against the scenario's folder, or the current one if it came from a flag.
+// It notes the file among the inputs.
+func (f *File) path(v value) string {
+	in := Input{Key: v.path, Name: v.string(), Path: v.text}
+	if i := slices.IndexFunc(f.recorded, func(r Input) bool { return r.Key == in.Key && r.Name == in.Name }); i >= 0 {
+		in.Path = f.recorded[i].Path
+	} else if !filepath.IsAbs(in.Name) && v.where == f.root.where {
+		in.Path = filepath.Join(f.folder, in.Name)
+	}
+	in.Untyped = filepath.Clean(in.Path) == f.untyped
+	f.Inputs = append(f.Inputs, in)
+	return in.Path
 }
 
 func (f *File) readTrace(v value) *workload.Trace {
@@ -167,6 +191,9 @@ func (f *File) trace(path string) (t *workload.Trace, err error) {
 	if f.traces[key] == nil {
 		if f.traces[key], err = trace.Read(path); err == nil {
 			f.note(f.traces[key].Name, f.traces[key].Notes)
+			if key == f.untyped {
+				ignoreTypes(f.traces[key])
+			}
 		}
 	}
 	return f.traces[key], err

@@ -74,6 +74,15 @@ func (s Setting) applyAt(n *node, path []string, at int) error {
 	return s.applyAt(added, path, at+1)
 }
 
+func (n *node) clone() *node {
+	copied := *n
+	copied.children = make([]*node, len(n.children))
+	for i, c := range n.children {
+		copied.children[i] = c.clone()
+	}
+	return &copied
+}
+
 func (n *node) forgetLines() {
 	n.line = 0
 	for _, c := range n.children {
