@@ -38,7 +38,7 @@ func execute() (status int) {
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
 	}
-	root.AddCommand(runCommand(), compareCommand(), deviateCommand(), inspectCommand(), reproduceCommand())
+	root.AddCommand(runCommand(), compareCommand(), deviateCommand(), inspectCommand(), explainCommand(), reproduceCommand())
 	command, err := root.ExecuteContextC(ctx)
 	_, badInput := errors.AsType[*input.Error](err)
 	switch {
