@@ -28,6 +28,7 @@ type Broker struct {
 	lastSession market.Time
 
 	wallets    map[walletKey]*wallet
+	paydays    int // pending
 	lastWallet *wallet
 	earnings   map[*protocols.Agent]*market.Account
 	// learning lists the patrons whose traders learn, and flexible their jobs.
@@ -84,7 +85,9 @@ type jobCase struct {
 
 	// wanted is the bid that it would make with funds enough.
 	bid, wanted market.Rate
-	wallet      *wallet
+	// pricedOut says that its bid meets no ask, and broke that it was withdrawn as no more money can come.
+	pricedOut, broke bool
+	wallet           *wallet
 	purse
 }
 
@@ -167,7 +170,7 @@ func (b *Broker) submit(job *market.Job) {
 }
 
 func (b *Broker) request(c *jobCase) {
-	c.attempt++
+	c.attempt, c.pricedOut = c.attempt+1, false
 	c.asked, c.manager = b.route(c.job, b.contacts, c.rejections), nil
 	toQueue := c.asked == b.contacts.Home
 	if r := c.referral; r != nil { // even to one that seems down: a stand-in might be the very agent that referred it
@@ -179,6 +182,7 @@ func (b *Broker) request(c *jobCase) {
 	msg := b.Spares.requests.Get()
 	*msg = protocols.Request{
 		Header: b.open(protocols.FIPARequest, c.asked), Job: c.job, Number: c.attempt, Bid: c.bid, Learning: c.learner() != nil, History: c.history,
+		Short: c.bid < c.wanted,
 	}
 	if c.conversation, msg.ReplyBy = msg.Conversation, c.job.StartBy(); toQueue {
 		msg.Session.LeaseEnd = b.Timing.leaseFrom(b.now)
@@ -214,7 +218,9 @@ func (b *Broker) follow(msg *protocols.Referral) {
 
 func (b *Broker) explainWait(msg *protocols.Agree) {
 	if c := b.current(msg.Attempt); c != nil && c.manager == nil {
+		c.pricedOut = msg.Reason == reasonPricedOut
 		b.client.Waiting(c.job, msg.Reason)
+		b.fund(c.wallet)
 	}
 }
 
@@ -319,8 +325,8 @@ func (b *Broker) endAttempt(c *jobCase, r Receipt) {
 		b.requestWhenFunded(c)
 		return
 	}
-	if r.Outcome == market.Rejected && c.bid < c.wanted {
-		r.Reason = "its user's funds do not cover any ask"
+	if r.Reason == reasonPricedOut && c.bid < c.wanted || r.Outcome == market.Cancelled && c.broke {
+		r.Outcome, r.Reason = market.Rejected, reasonBroke
 	}
 	b.cases.remove(c.job.ID)
 	if r.Job, r.Retries = c.job, c.retries; c.history != nil {
@@ -360,6 +366,7 @@ func (b *Broker) wake(alarm Alarm) {
 				b.endUnanswered(c, market.Lost, reasonLapsed)
 			}
 		case *wallet:
+			b.paydays--
 			b.fund(c)
 		case upkeepDue:
 			b.keepSessions()
@@ -375,5 +382,7 @@ func (b *Broker) wake(alarm Alarm) {
 const (
 	reasonLapsed    = "its lease ran out"
 	reasonCancelled = "cancelled by its user"
+	reasonPricedOut = "its bid is below every suitable resource's ask"
+	reasonBroke     = "its user's funds do not cover any ask"
 	reasonImpatient = "not started within its patience"
 )

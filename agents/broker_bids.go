@@ -51,7 +51,7 @@ func (b *Broker) rebid(c *jobCase, wanted market.Rate) {
 		return
 	}
 	if bid := b.pledge(c); bid != c.bid {
-		c.bid = bid
+		c.bid, c.pricedOut = bid, false
 		b.deliver(&protocols.Bid{Header: b.about(c, c.asked), Attempt: c.current(), Bid: bid})
 	}
 }

@@ -119,6 +119,9 @@ func (b *Broker) fund(w *wallet) {
 	if c := w.short; c != nil {
 		if b.rebid(c, c.wanted); c.bid >= c.wanted {
 			w.short = nil
+		} else if c.pricedOut && !c.cancelled && funding.Allowance == 0 && w.bidding == 1 && w.escrow.Balance() == 0 {
+			c.broke = true // and it must not keep the money from the jobs behind it
+			b.withdraw(c)
 		}
 	}
 	for w.short == nil && len(w.unfunded) > 0 && (w.bidding == 0 || costAt(w.unfunded[0].job, w.unfunded[0].wanted) <= w.funds.Balance()) {
@@ -130,9 +133,14 @@ func (b *Broker) fund(w *wallet) {
 		}
 	}
 	if funding.Period > 0 && funding.Allowance > 0 && (w.short != nil || len(w.unfunded) > 0) && !w.payday.pending() {
+		b.paydays++
 		b.schedule(&w.payday, (periods * market.Time(funding.Period)).Add(funding.Period), w)
 	}
 }
+
+// AwaitsAllowance reports whether a job waits for money that is to come. Only a host that shares the
+// broker's goroutine may call it.
+func (b *Broker) AwaitsAllowance() bool { return b.paydays > 0 }
 
 // hold turns a job's pledge into escrow for its contract.
 func (b *Broker) hold(c *jobCase, price market.Rate) {

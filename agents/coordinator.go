@@ -73,9 +73,9 @@ type Charter struct {
 	Searcher *protocols.Agent
 	// Peers lists all coordinators, this one among them, where there are several.
 	Peers []*protocols.Agent
-	// FixedGrid says that no resource will be added, so a job that none can serve is rejected
-	// at once. Otherwise it waits, and its broker is told why.
-	FixedGrid bool
+	// Catalogue lists, at cost, every resource that the grid will ever have, if that is known. A job that
+	// none of them can serve is rejected at once. Any other waits for one that can.
+	Catalogue []*market.Lot
 }
 
 // CloseMarket tells a coordinator that no quote will change again, so that it rejects the jobs

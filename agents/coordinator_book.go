@@ -54,7 +54,9 @@ type request struct {
 	// amended says that the request or the grid changed in a way that voids a search under way.
 	amended bool
 	// fate is how it is to end if it comes back unstarted, or zero.
-	fate    market.Outcome
+	fate market.Outcome
+	// curious says that its broker wants to hear when no resource would take it.
+	curious bool
 	client  *client
 	history *protocols.History
 	abroad  abroad
@@ -104,7 +106,7 @@ func (c *Coordinator) takeUp(msg *protocols.Request) {
 	r := c.spareRequests.Get()
 	*r = request{attempt: msg.Attempt(), line: c.line(msg.Job.Type), broker: msg.Sender, conversation: msg.Conversation, takenUp: c.now, state: closed}
 	r.Job, r.Bid, r.Owner, r.client, r.history = msg.Job, msg.Bid, r, session, msg.History
-	if r.history != nil {
+	if r.curious = msg.Short || c.Catalogue == nil; r.history != nil {
 		r.takenUp = r.history.TakenUp
 	}
 	c.requests.put(keyOf(r.attempt), r)
@@ -191,24 +193,29 @@ func (c *Coordinator) setAside(r *request, reason string, pricedOut bool) {
 }
 
 func (c *Coordinator) park(r *request, reason string, pricedOut bool) {
-	if c.closing || c.FixedGrid && !pricedOut {
+	serves := func(l *market.Lot) bool { return l.WorthServing(r.Job) }
+	if !pricedOut && c.Catalogue != nil && !slices.ContainsFunc(c.Catalogue, serves) {
+		c.decline(r, market.Rejected, market.WhyUnserved(r.Job, r.Job.Bid, c.Catalogue))
+		return
+	}
+	if c.closing {
 		c.decline(r, market.Rejected, reason)
 		return
 	}
 	c.release(r)
 	c.become(r, parked)
 	c.parked.Add(&r.Entry)
-	if c.explain(r, reason); c.hasPeers() && c.Timing.Lease > 0 { // a peer may have been out of reach
-		c.schedule(&r.due, min(c.now.Add(c.Timing.Lease), r.Job.StartBy().Add(1)), r)
+	c.explain(r, reason)
+	next := r.Job.StartBy().Add(1)
+	if c.hasPeers() {
+		c.schedule(&r.due, min(c.seekAgainAt(r), next), r)
 	} else if !r.due.pending() {
-		c.schedule(&r.due, r.Job.StartBy().Add(1), r)
+		c.schedule(&r.due, next, r)
 	}
 }
 
-// explain tells the broker why its job waits. Where the grid is fixed the only
-// reason is the price, which the broker knows.
 func (c *Coordinator) explain(r *request, reason string) {
-	if !c.FixedGrid {
+	if r.curious {
 		c.send(&protocols.Agree{Header: c.toBroker(r), Attempt: r.attempt, Reason: reason})
 	}
 }

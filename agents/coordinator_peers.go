@@ -25,28 +25,54 @@ type abroad struct {
 	hits    []protocols.Hit
 	refused []*protocols.Agent
 	// rounds counts the times that every site found has turned it away.
-	rounds           int
+	rounds int
+	// misses counts the searches that found it nothing.
+	misses           int
 	pricedOut, tried bool
 }
 
 func (c *Coordinator) useHits(msg *protocols.Sought) {
 	r := c.requests.get(keyOf(msg.Attempt))
+	if r == nil || r.state != seeking {
+		return
+	}
+	affordable := slices.DeleteFunc(slices.Clone(msg.Hits), func(h protocols.Hit) bool { return !h.Lot.Serves(&r.Claim) })
+	// Cached answers can be wrong, and must not send a job to and fro without a pause.
+	bouncing := msg.Final && r.history != nil && r.history.Moves > 2*len(r.history.Visited) && r.abroad.misses == 0
 	switch {
-	case r == nil || r.state != seeking:
 	case c.now > r.Job.StartBy():
 		c.enter(r)
-	case len(msg.Hits) == 0 && msg.Final:
-		c.endNegotiation(r, "its search found no site that can run it")
-	case len(msg.Hits) == 0:
-		c.park(r, "no resource of any coordinator can serve it at its bid", msg.PricedOut || r.abroad.pricedOut)
-	case msg.Final && r.history != nil && r.history.Moves > 2*len(r.history.Visited):
-		c.endNegotiation(r, "its searches found only sites that turned out not to have what it needs")
-	case c.Policy.Pushes():
-		r.abroad.hits = msg.Hits
+	case len(affordable) > 0 && c.Policy.Pushes():
+		r.abroad.hits = affordable
 		c.pushAbroad(r)
+	case len(affordable) > 0 && !bouncing:
+		c.buyAbroad(r, affordable)
+	case msg.Final && c.Policy.Pushes():
+		c.endNegotiation(r, reasonNotFound)
+	case len(msg.Hits) > 0 && !r.abroad.pricedOut && !hasVisited(r.history, msg.Hits[0].Coordinator):
+		c.refer(r, msg.Hits[0].Coordinator) // to wait where the ask may fall
+	case len(msg.Hits) > 0 || r.abroad.pricedOut:
+		c.park(r, reasonPricedOut, true)
 	default:
-		c.buyAbroad(r, msg.Hits)
+		c.park(r, reasonNotFound, false)
 	}
+}
+
+const reasonNotFound = "its search found no site that can run it"
+
+// seekAgainAt is when to look elsewhere again for a parked request: asks change, and sites come back.
+// The gaps double, up to a lease where there are failures, and otherwise until it is not worth asking.
+func (c *Coordinator) seekAgainAt(r *request) market.Time {
+	const mostMisses = 14
+	r.abroad.misses++
+	gap := market.Seconds(c.Rules.Balancing.Period.Seconds() * float64(int(1)<<min(r.abroad.misses-1, mostMisses)))
+	switch {
+	case c.Timing.Lease > 0:
+		return c.now.Add(min(gap, c.Timing.Lease))
+	case r.abroad.misses > mostMisses:
+		return market.Never
+	}
+	return c.now.Add(gap)
 }
 
 // foreignStall is another coordinator's, known only for the length of one award.
@@ -61,7 +87,8 @@ func (c *Coordinator) pushAbroad(r *request) {
 }
 
 // buyAbroad buys once from the cheapest seller found, if that had room. Otherwise the job must wait,
-// and does so with the coordinator that gets that seller's adverts.
+// and does so with the coordinator that gets that seller's adverts. A market always leaves it to that
+// coordinator, where the seller's rivals and the other bids are.
 func (c *Coordinator) buyAbroad(r *request, hits []protocols.Hit) {
 	best := &hits[0]
 	for i := range hits {
@@ -71,7 +98,7 @@ func (c *Coordinator) buyAbroad(r *request, hits []protocols.Hit) {
 			best = h
 		}
 	}
-	if r.abroad.tried || !best.Lot.Admits(&r.Claim, c.now) {
+	if r.abroad.tried || c.Policy.Payment == AtMarketPrice || !best.Lot.Admits(&r.Claim, c.now) {
 		c.refer(r, best.Coordinator)
 		return
 	}

@@ -19,6 +19,8 @@ type courier struct {
 type correspondent struct {
 	sent        uint64
 	unconfirmed []protocols.Message // oldest first
+	// overtaken is the highest number confirmed since the last repeats. Those below it were probably lost.
+	overtaken uint64
 	// Its messages below oldest are settled; seen lists the later ones that have arrived, in order.
 	oldest uint64
 	seen   []uint64
@@ -71,11 +73,20 @@ func (p *correspondent) forget(number uint64) (m protocols.Message) {
 	return m
 }
 
+// alwaysRepeated is how many of the oldest messages are repeated while nothing is confirmed.
+const alwaysRepeated = 8
+
+// repeatUnconfirmed does not repeat all: a receiver that is merely slow would fall further behind with
+// every round. The newest goes too, so that its confirmation can show that the others were lost.
 func (a *agent) repeatUnconfirmed() {
 	for _, p := range a.courier.all {
-		for _, m := range p.unconfirmed {
-			a.send(m)
+		for i, m := range p.unconfirmed {
+			s := m.Head().ReplyWith
+			if a.now.Sub(s.Made) >= a.Timing.upkeep()/2 && (s.Number < p.overtaken || i < alwaysRepeated && p.overtaken == 0 || i == len(p.unconfirmed)-1) {
+				a.send(m)
+			}
 		}
+		p.overtaken = 0
 	}
 }
 
@@ -87,8 +98,11 @@ func (a *agent) sift(message any) any {
 	}
 	h := m.Head()
 	if confirm, ok := m.(*protocols.Confirm); ok {
-		if m := a.courier.with(h.Sender).forget(confirm.Number); m != nil && a.courier.confirmed != nil {
-			a.courier.confirmed(m)
+		p := a.courier.with(h.Sender)
+		if m := p.forget(confirm.Number); m != nil {
+			if p.overtaken = max(p.overtaken, confirm.Number); a.courier.confirmed != nil {
+				a.courier.confirmed(m)
+			}
 		}
 		return nil
 	}

@@ -25,7 +25,11 @@ type Manager struct {
 	queue    batch.Queue
 	// queued counts the jobs in the queue, and queuedCores their cores. guests are those pushed here from other sites.
 	queued, queuedCores, guests int
-	migration                   migration
+	upkeeps                     int
+	// stagedBy is when the data of the jobs started so far should have moved.
+	stagedBy  market.Time
+	stagedDue deadline
+	migration migration
 	// coordinator gets the adverts: the site's own or, while that has failed, a stand-in.
 	coordinator *protocols.Agent
 	queueDue    deadline
@@ -97,7 +101,11 @@ func NewManager(id Identity, site Site) *Manager {
 
 // Receive implements actor.Actor.
 func (m *Manager) Receive(ctx actor.Context) {
-	switch msg := m.begin(ctx).(type) {
+	message := m.begin(ctx)
+	if m.stagedBy != 0 {
+		m.updateBacklog()
+	}
+	switch msg := message.(type) {
 	case *protocols.CallForProposals:
 		m.quote(msg)
 	case *protocols.RejectProposal:
@@ -178,13 +186,19 @@ func (m *Manager) wake(alarm Alarm) {
 			m.dropHolds(market.Time(alarm))
 		case *task:
 			m.expire(o)
+		case stagedDue:
+			m.advertiseAll()
 		case *poller:
 			m.askAround()
 		case *migration:
 			m.migrate()
 		case upkeepDue:
+			before := m.coordinator
 			m.keepCoordinator()
-			m.advertiseAll()
+			// Adverts cost the coordinator time, so those that only make good a loss come less often.
+			if m.upkeeps++; m.upkeeps%3 == 0 || m.coordinator != before {
+				m.advertiseAll()
+			}
 			m.renewLeases()
 		}
 	}

@@ -3,6 +3,8 @@ package agents
 // What a manager says of its resources, and what it asks for them.
 
 import (
+	"time"
+
 	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -118,4 +120,38 @@ func (m *Manager) learn(msg *protocols.Bulletin) {
 			}
 		}
 	}
+}
+
+type stagedDue struct{}
+
+// stage fixes how much of a starting job's price is for its data, and adds that data to the backlog.
+func (m *Manager) stage(t *task, pool *batch.Pool) {
+	lot, contract := pool.Lot(m.now), new(*t.contract)
+	if contract.Overhead = lot.Overhead(contract.Job); lot.Ask > 0 {
+		contract.Overhead = min(contract.Overhead, contract.Price/lot.Ask)
+	}
+	// A queue takes jobs whatever the link is doing, so only sales are priced by it.
+	if t.contract = contract; contract.Mechanism != market.ByQueue {
+		m.stagedBy = max(m.stagedBy, m.now).Add(lot.Resource.StagingOf(contract.Job))
+		m.updateBacklog()
+	}
+}
+
+// updateBacklog has an advert follow when the link should be idle again, since jobs may be waiting for the lower price.
+func (m *Manager) updateBacklog() {
+	backlog := max(m.stagedBy.Sub(m.now), 0)
+	if backlog > 0 && (!m.stagedDue.pending() || m.stagedDue.at != m.stagedBy) {
+		m.schedule(&m.stagedDue, m.stagedBy, stagedDue{})
+	}
+	for _, p := range m.pools {
+		p.SetBacklog(backlog)
+	}
+}
+
+// heldBacklog is the data of the proposals that await a verdict. In a burst all of them may be accepted.
+func (m *Manager) heldBacklog() (staging time.Duration) {
+	for _, h := range m.holds {
+		staging += h.pool.Resource().StagingOf(h.job)
+	}
+	return staging
 }

@@ -30,6 +30,12 @@ func (m *Manager) quote(call *protocols.CallForProposals) {
 		return
 	}
 	job := call.Claim.Job
+	if job.HasData() && len(m.holds) > 0 {
+		lot := *pool.Lot(m.now)
+		lot.Backlog += m.heldBacklog()
+		offer = lot.Offer(job)
+		offer.Ask = min(offer.Ask, call.Claim.Bid) // the others may yet be rejected, so it does not refuse
+	}
 	expires := m.now.Add(2 * call.ReplyBy.Sub(call.Ticket.Asked))
 	m.holds, pool.Held = append(m.holds, hold{call.Conversation, pool, job, expires}), pool.Held.Plus(job.Needs())
 	m.watchHold(expires)

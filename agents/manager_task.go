@@ -101,7 +101,7 @@ func (t *task) nextDeadline() market.Time {
 // StartOn runs a queued job, at the ask.
 func (t *task) StartOn(pool *batch.Pool) {
 	m := t.manager
-	t.contract.Resource, t.contract.Price = pool.Resource(), pool.Lot(m.now).AskFor(t.contract.Job)
+	t.contract.Resource, t.contract.Price = pool.Resource(), pool.Lot(m.now).LeastAskFor(t.contract.Job)
 	m.queued, m.queuedCores = m.queued-1, m.queuedCores-t.contract.Job.Cores
 	t.run(pool)
 	m.schedule(&t.due, t.nextDeadline(), t)
@@ -110,6 +110,9 @@ func (t *task) StartOn(pool *batch.Pool) {
 
 func (t *task) run(pool *batch.Pool) {
 	m := t.manager
+	if t.contract.Job.HasData() {
+		m.stage(t, pool)
+	}
 	t.pool, t.booking, t.start = pool, pool.Occupy(t.contract.Job, m.now), m.now
 	m.reprice(pool)
 	m.site.Backend.Start(t.contract)

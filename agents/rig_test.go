@@ -77,11 +77,15 @@ func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, s
 	r.coordinator.Colleague = searcher
 	searcher.Spawn(agents.NewSearcher(searcher.Identity(r.timing), rules.SearchLimit, agents.Reach{}))
 	contacts := agents.Contacts{Coordinator: &r.coordinator.Agent}
+	var catalogue []*market.Lot
+	for _, resource := range slices.Concat(sites...) {
+		catalogue = append(catalogue, &market.Lot{Resource: &resource, Ask: resource.UnitCost()})
+	}
 	p := agents.Policies[policy]
 	if p.Negotiation == nil {
 		contacts.Coordinator = nil
 	} else {
-		r.coordinator.Spawn(agents.NewCoordinator(r.coordinator.Identity(r.timing), agents.Charter{Policy: p, Rules: rules, Searcher: &searcher.Agent, FixedGrid: true}))
+		r.coordinator.Spawn(agents.NewCoordinator(r.coordinator.Identity(r.timing), agents.Charter{Policy: p, Rules: rules, Searcher: &searcher.Agent, Catalogue: catalogue}))
 	}
 	for i, resources := range sites {
 		manager := place(names[i+2], names[i+2])

@@ -166,13 +166,13 @@ func (s *Searcher) whyUnserved(x *index, claim *market.Claim) (reason string, pr
 		if l.Closed || !l.Lot.Resource.Suits(claim.Job) {
 			continue
 		}
-		if l.Lot.AskFor(claim.Job) <= claim.Bid {
+		if l.Lot.Serves(claim) {
 			return "", false
 		}
-		pricedOut = pricedOut || l.Lot.Resource.UnitCost()*l.Lot.Resource.Overhead(claim.Job) <= claim.Job.Bid
+		pricedOut = pricedOut || l.Lot.WorthServing(claim.Job)
 	}
 	if pricedOut {
-		return "its bid is below every suitable resource's ask", true
+		return reasonPricedOut, true
 	}
 	var lots []*market.Lot
 	for _, l := range s.listings {

@@ -173,7 +173,7 @@ func (s *Searcher) seek(msg *protocols.Seek) {
 	switch s.reach.Method {
 	case Neighbours:
 		for _, p := range s.profiles {
-			if i := slices.IndexFunc(p.hits, func(h protocols.Hit) bool { return h.Lot.Serves(&msg.Claim) }); i >= 0 {
+			if i := slices.IndexFunc(p.hits, func(h protocols.Hit) bool { return h.Lot.WorthServing(msg.Claim.Job) }); i >= 0 {
 				q.sought.Hits = append(q.sought.Hits, p.hits[i])
 			}
 		}
@@ -210,21 +210,14 @@ func (s *Searcher) hearQuery(query *protocols.Query) {
 	answer := &protocols.QueryAnswer{Header: s.resume(query.Protocol, query.Conversation, query.Origin)}
 	x := s.index(query.Claim.Job.Type)
 	x.sort()
+	best := 0
 	for _, l := range x.listings {
-		if l.Closed || l.Silent || !l.Lot.Serves(&query.Claim) {
-			continue
-		}
-		if room := l.Lot.Admits(&query.Claim, s.now); room || answer.Hit == nil {
-			if answer.Hit = (&protocols.Hit{Coordinator: s.reach.Coordinator, Listing: l.Listing}); room {
-				break
-			}
+		if merit := l.merit(&query.Claim, s.now); merit > best {
+			best, answer.Hit = merit, &protocols.Hit{Coordinator: s.reach.Coordinator, Listing: l.Listing}
 		}
 	}
 	switch {
-	case answer.Hit != nil:
-		s.send(answer)
-	case query.Hops == 0:
-		_, answer.PricedOut = s.whyUnserved(x, &query.Claim)
+	case answer.Hit != nil || query.Hops == 0:
 		s.send(answer)
 	case query.Hops > 1:
 		onward := *query
@@ -232,6 +225,21 @@ func (s *Searcher) hearQuery(query *protocols.Query) {
 		neighbours, _ := s.Neighbours()
 		s.pass(onward, neighbours, query.Sender)
 	}
+}
+
+// merit is 3 if the listing has room for the claim, 2 if it would take it when idle, 1 if it would at its cost, and else 0.
+func (l *listing) merit(claim *market.Claim, now market.Time) int {
+	switch {
+	case l.Closed || l.Silent:
+		return 0
+	case l.Lot.Admits(claim, now):
+		return 3
+	case l.Lot.Serves(claim):
+		return 2
+	case l.Lot.WorthServing(claim.Job):
+		return 1
+	}
+	return 0
 }
 
 func (s *Searcher) firstSighting(query *protocols.Query) bool {
@@ -252,7 +260,7 @@ func (s *Searcher) hearAnswer(msg *protocols.QueryAnswer) {
 	if q == nil {
 		return
 	}
-	if q.sought.PricedOut = q.sought.PricedOut || msg.PricedOut; msg.Hit != nil {
+	if msg.Hit != nil {
 		if slices.ContainsFunc(q.sought.Hits, func(h protocols.Hit) bool { return h.Seller == msg.Hit.Seller }) {
 			return
 		}

@@ -67,10 +67,12 @@ type Handling struct {
 
 // Contract binds one attempt at a job to a resource, at a price that no later bid changes.
 type Contract struct {
-	Job       *Job      `json:"job"`
-	Number    int       `json:"attempt"`
-	Resource  *Resource `json:"resource"`
-	Price     Rate      `json:"price"`
+	Job      *Job      `json:"job"`
+	Number   int       `json:"attempt"`
+	Resource *Resource `json:"resource"`
+	Price    Rate      `json:"price"`
+	// Overhead is the factor of the price that is for moving data. The seller sets it.
+	Overhead  Rate      `json:"overhead,omitempty"`
 	Mechanism Mechanism `json:"mechanism"`
 	// BestOffer says that, as far as the coordinator knew, no cheaper seller could have started
 	// the job and no higher bid could have used the cores.
@@ -84,5 +86,5 @@ func (c *Contract) Attempt() Attempt { return Attempt{c.Job.ID, c.Number} }
 // Charge returns what the buyer pays for running from start to finish, and what that cost the owner.
 func (c *Contract) Charge(start, finish Time) (price, cost Money) {
 	used := CoreHours(c.Job.Cores, finish.Sub(start)) * c.Resource.Pace()
-	return min((c.Price / c.Resource.Overhead(c.Job)).For(used), c.Job.Value), c.Resource.UnitCost().For(used)
+	return min((c.Price / max(c.Overhead, 1)).For(used), c.Job.Value), c.Resource.UnitCost().For(used)
 }

@@ -9,6 +9,8 @@ type Lot struct {
 	Ask         Rate        `json:"ask"`
 	Free        Capacity    `json:"free"`
 	Reservation Reservation `json:"reservation,omitzero"`
+	// Backlog is how long the data of other jobs will keep the site's link busy.
+	Backlog time.Duration `json:"backlog,omitempty"`
 }
 
 // Reservation keeps capacity for a job that does not fit yet. Jobs ranked behind it may start
@@ -38,10 +40,22 @@ type Claim struct {
 }
 
 // AskFor is the ask for each core-hour of the job's own work, with the time to move its data paid for.
-func (l *Lot) AskFor(job *Job) Rate { return l.Ask * l.Resource.Overhead(job) }
+func (l *Lot) AskFor(job *Job) Rate { return l.Ask * l.Overhead(job) }
+
+// Overhead is the factor by which moving its data makes a job dearer here. The backlog counts twice:
+// flows share the link, so the job is delayed by it and delays the others as much.
+func (l *Lot) Overhead(job *Job) Rate { return l.Resource.overhead(job, 2*l.Backlog) }
+
+// LeastAskFor is AskFor once the link is idle.
+func (l *Lot) LeastAskFor(job *Job) Rate { return l.Ask * l.Resource.overhead(job, 0) }
 
 // Serves reports whether the lot would take the claim if its resource were idle.
-func (l *Lot) Serves(c *Claim) bool { return l.Resource.Suits(c.Job) && l.AskFor(c.Job) <= c.Bid }
+func (l *Lot) Serves(c *Claim) bool { return l.Resource.Suits(c.Job) && l.LeastAskFor(c.Job) <= c.Bid }
+
+// WorthServing reports whether the job is worth what it would cost here, whatever is now asked and bid.
+func (l *Lot) WorthServing(job *Job) bool {
+	return l.Resource.Suits(job) && l.Resource.UnitCost()*l.Resource.overhead(job, 0) <= job.Bid
+}
 
 // Admits reports whether the claim may start on the lot now.
 func (l *Lot) Admits(c *Claim, now Time) bool {
@@ -63,29 +77,31 @@ type Share struct {
 	Now Capacity
 	// AtReservation is what they will still occupy when the lot's reservation is due.
 	AtReservation Capacity
+	// Staging is how long their data takes to move.
+	Staging time.Duration
 }
 
 // Plus returns s with t added.
 func (s Share) Plus(t Share) Share {
-	return Share{s.Now.Plus(t.Now), s.AtReservation.Plus(t.AtReservation)}
+	return Share{s.Now.Plus(t.Now), s.AtReservation.Plus(t.AtReservation), s.Staging + t.Staging}
 }
 
 // Minus returns s with t taken away.
 func (s Share) Minus(t Share) Share {
-	return Share{s.Now.Minus(t.Now), s.AtReservation.Minus(t.AtReservation)}
+	return Share{s.Now.Minus(t.Now), s.AtReservation.Minus(t.AtReservation), s.Staging - t.Staging}
 }
 
 // ShareOf returns what the job takes of the lot if it starts now.
 func (l *Lot) ShareOf(job *Job, now Time) Share {
 	if l.Reservation.Held && l.Reservation.For.Job != job.ID && !l.Reservation.comesAfter(l.Resource.Takes(job), now) {
-		return Share{job.Needs(), job.Needs()}
+		return Share{job.Needs(), job.Needs(), l.Resource.StagingOf(job)}
 	}
-	return Share{Now: job.Needs()}
+	return Share{Now: job.Needs(), Staging: l.Resource.StagingOf(job)}
 }
 
 // Take removes a share from the lot.
 func (l *Lot) Take(s Share) {
-	l.Free = l.Free.Minus(s.Now)
+	l.Free, l.Backlog = l.Free.Minus(s.Now), l.Backlog+s.Staging
 	if l.Reservation.Held {
 		l.Reservation.Spare = l.Reservation.Spare.Minus(s.AtReservation)
 	}
@@ -100,6 +116,6 @@ func (l *Lot) AdmitsBeside(held Capacity, c *Claim, now Time) bool {
 		return l.Admits(c, now)
 	}
 	rest := *l
-	rest.Take(Share{held, held})
+	rest.Take(Share{Now: held, AtReservation: held})
 	return rest.Admits(c, now)
 }

@@ -77,20 +77,28 @@ func (r *Resource) Duration(d time.Duration) time.Duration {
 	return Seconds(d.Seconds() / r.Speed)
 }
 
-// Takes returns how long the job is expected to hold its cores here.
-func (r *Resource) Takes(job *Job) time.Duration {
+// longestStaging keeps sums of staging times from overflowing.
+const longestStaging = 30 * 24 * time.Hour
+
+// StagingOf returns how long the job's data would take to move over an idle network.
+func (r *Resource) StagingOf(job *Job) time.Duration {
 	if !job.HasData() || r.Staging == nil {
-		return r.Duration(job.Length())
+		return 0
 	}
-	return time.Duration(Time(r.Duration(job.Length())).Add(r.Staging(job)))
+	return min(r.Staging(job), longestStaging)
 }
 
-// Overhead is the factor by which moving its data makes a job dearer here.
-func (r *Resource) Overhead(job *Job) Rate {
-	if !job.HasData() || r.Staging == nil {
+// Takes returns how long the job is expected to hold its cores here.
+func (r *Resource) Takes(job *Job) time.Duration {
+	return time.Duration(Time(r.Duration(job.Length())).Add(r.StagingOf(job)))
+}
+
+func (r *Resource) overhead(job *Job, congestion time.Duration) Rate {
+	staging := r.StagingOf(job)
+	if staging == 0 {
 		return 1
 	}
-	return Rate(1 + CoreHours(job.Cores, r.Staging(job))*r.Pace()/job.CoreHours())
+	return Rate(1 + CoreHours(job.Cores, staging+max(congestion, 0))*r.Pace()/job.CoreHours())
 }
 
 // OfType reports whether the resource serves jobs that ask for the given type.
@@ -120,7 +128,7 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		return fmt.Sprintf("no suitable resource has %d GPUs", job.GPUs)
 	case noneLeft(func(l *Lot) bool { return l.Resource.Capacity().Memory >= job.Memory }):
 		return "no suitable resource has " + humanize.Bytes(uint64(job.Memory)) + " of memory"
-	case noneLeft(func(l *Lot) bool { return l.AskFor(job) <= bid }):
+	case noneLeft(func(l *Lot) bool { return l.LeastAskFor(job) <= bid }):
 		return "the job is worth less than any suitable resource asks"
 	}
 	return ""

@@ -14,7 +14,11 @@ type Offer struct {
 
 // Offer returns the lot's terms for a job that it admits.
 func (l *Lot) Offer(job *Job) Offer {
-	return Offer{l.AskFor(job), l.Resource.Pace(), l.Resource.Takes(job), l.Free.Cores - job.Cores}
+	takes := l.Resource.Takes(job)
+	if l.Backlog > 0 && l.Resource.StagingOf(job) > 0 {
+		takes = time.Duration(Time(takes).Add(l.Backlog))
+	}
+	return Offer{l.AskFor(job), l.Resource.Pace(), takes, l.Free.Cores - job.Cores}
 }
 
 // Beats reports whether o is the better offer: the cheaper, then the sooner done, then the tighter fit.

@@ -88,7 +88,7 @@ type Seek struct {
 	Claim market.Claim `json:"claim"`
 }
 
-// Hit is a resource of another coordinator's that can serve a job.
+// Hit is a resource of another coordinator's that can serve a job, or could at its cost.
 type Hit struct {
 	Coordinator *Agent `json:"coordinator"`
 	Listing
@@ -100,8 +100,7 @@ type Sought struct {
 	market.Attempt
 	Hits []Hit `json:"hits"`
 	// Final says that the job is to fail if there are none: the search is by design a limited one.
-	Final     bool `json:"final,omitempty"`
-	PricedOut bool `json:"priced_out,omitempty"`
+	Final bool `json:"final,omitempty"`
 }
 
 // Query asks another searcher for a hit. While Hops is above zero, one that has none passes it on to
@@ -118,8 +117,7 @@ type Query struct {
 // QueryAnswer goes straight to the origin of a Query. Without a hit it is a refuse.
 type QueryAnswer struct {
 	Header
-	Hit       *Hit `json:"hit,omitempty"`
-	PricedOut bool `json:"priced_out,omitempty"`
+	Hit *Hit `json:"hit,omitempty"`
 }
 
 // ProfileQuery asks a neighbour for all that its coordinator has, and Profile answers.

@@ -15,6 +15,8 @@ type Request struct {
 	Bid market.Rate `json:"bid"`
 	// Learning says that the bid may change with the news, which asks for a [Bulletin].
 	Learning bool `json:"learning,omitempty"`
+	// Short says that funds hold the bid down, which asks for an [Agree] if it meets no ask.
+	Short bool `json:"short,omitempty"`
 	// Session says until when the job may be held or run, unless that is extended. A manager needs only its LeaseEnd.
 	Session Session `json:"session,omitzero"`
 	// History is nil unless the job has been referred here.

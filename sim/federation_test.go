@@ -53,7 +53,7 @@ func TestLoadedCoordinatorHandsJobsToAPeerWhoseAdvertsItNeverReads(t *testing.T)
 
 func TestCoordinatorBuysFromAnothersManager(t *testing.T) {
 	var buyers []string
-	r := listen(t, parse(t, twoGroups, "workloads.0.type=y"), func(m protocols.Message) {
+	r := listen(t, parse(t, twoGroups, "workloads.0.type=y", "policy=backfill"), func(m protocols.Message) {
 		if _, ok := m.(*protocols.Started); ok {
 			buyers = append(buyers, m.Head().Receiver.Name)
 		}
@@ -244,5 +244,29 @@ workloads:
 		if got := sitesOf(run(t, parse(t, yaml, "workloads.2.input="+input))); got != want {
 			t.Errorf("with %s the jobs ran at %s", input, got)
 		}
+	}
+}
+
+func TestJobWaitsForAPeersAskToFall(t *testing.T) {
+	for _, discovery := range []string{"directory", "flooding", "neighbours"} {
+		s := run(t, parse(t, twoGroups, "search.discovery="+discovery, "workloads.0.type=y", "workloads.0.value=1.1",
+			"sites.1.resources.0.cost=1", "sites.1.asking=utilisation")).Summary
+		if s.Jobs.Completed != 4 || s.Auctions != 4 || s.Makespan > 4*3600+60 {
+			t.Errorf("%s: %+v", discovery, s)
+		}
+	}
+}
+
+func TestBusyCoordinatorDoesNotCollapseUnderLeases(t *testing.T) {
+	s := run(t, parse(t, twoGroups, "coordinators={processing: 1s}", "workloads.0={at: b, jobs: 300, gap: 0s, runtime: 1s}", "failures=[{crash: b, at: 0s, for: 1s}]")).Summary
+	if s.Jobs.Completed != 300 || s.LostAttempts != 0 {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestHopelessJobIsRejectedAtOnceDespiteFailures(t *testing.T) {
+	r := run(t, parse(t, twoGroups, "workloads.0.cores=3", "workloads.0.allowance=1/day", "failures=[{crash: b, at: 0s, for: 1s}]"))
+	if j := jobsOf(r)[0]; r.Summary.Et > 1 || j.Reason != "no suitable resource has 3 cores" {
+		t.Errorf("after %v s: %+v", r.Summary.Et, j)
 	}
 }

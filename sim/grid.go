@@ -9,6 +9,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
+	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network/overlay"
 	"github.com/gridmarket-go/gridmarket/protocols"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -16,9 +17,10 @@ import (
 
 // grid is the agents of a run.
 type grid struct {
-	timing agents.Timing
-	sites  []liveSite
-	groups []group
+	timing    agents.Timing
+	sites     []liveSite
+	groups    []group
+	catalogue []*market.Lot
 	// coordinators and searchers are nil where there is only one of each.
 	coordinators, searchers []*protocols.Agent
 	// siteOf is kept only where there are failures.
@@ -28,6 +30,7 @@ type grid struct {
 type liveSite struct {
 	broker, managerPlace      *virtual.Place
 	manager                   *agents.Manager
+	buyer                     *agents.Broker
 	cluster                   *cluster
 	brokerFacts, managerFacts agents.Journal
 	outages                   int
@@ -74,6 +77,9 @@ func (r *run) spawn() {
 		}
 		s.managerPlace, s.broker = r.place("manager", i), r.place("broker", i)
 		s.cluster, g.managers = newCluster(r, i, s.managerPlace, firstMachine), append(g.managers, &s.managerPlace.Agent)
+		for _, resource := range s.cluster.resources {
+			r.catalogue = append(r.catalogue, &market.Lot{Resource: resource, Ask: resource.UnitCost()})
+		}
 		if firstMachine += len(in.sites[i].Resources); r.timing.Lease > 0 {
 			s.brokerFacts, s.managerFacts = journal{}, journal{}
 		}
@@ -120,7 +126,7 @@ func (r *run) startGroup(g *group) {
 	g.searcher.Spawn(g.search)
 	g.coordinator.Spawn(agents.NewCoordinator(g.coordinator.Identity(r.timing), agents.Charter{
 		Policy: r.policy, Rules: in.Rules, Searcher: &g.searcher.Agent, Peers: r.coordinators,
-		FixedGrid: r.timing.Lease == 0, // with failures, what is missing may come back
+		Catalogue: r.catalogue,
 	}))
 }
 
@@ -144,7 +150,8 @@ func (r *run) startSite(number int) {
 	s.managerPlace.Spawn(s.manager)
 	id = s.broker.Identity(r.timing)
 	id.Journal = s.brokerFacts
-	s.broker.Spawn(agents.NewBroker(id, agents.Brokerage{Route: r.policy.Route, Contacts: contacts, Client: r, Ledger: &r.ledger}))
+	s.buyer = agents.NewBroker(id, agents.Brokerage{Route: r.policy.Route, Contacts: contacts, Client: r, Ledger: &r.ledger})
+	s.broker.Spawn(s.buyer)
 }
 
 // measureOverlay describes the overlay as it now stands, or returns nil if there is none.

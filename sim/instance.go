@@ -79,6 +79,8 @@ func (s *Scenario) draw(l *layout, seed uint64) (*instance, error) {
 		return nil, &ScenarioError{"load", err}
 	case err != nil:
 		return nil, &ScenarioError{"workloads", err}
+	case s.Warmup > 0 && len(in.jobs.Jobs) > 0 && !slices.ContainsFunc(in.jobs.Jobs, func(j workload.Job) bool { return j.Submitted >= market.Time(s.Warmup) }):
+		return nil, &ScenarioError{"warmup", errors.New("every job is submitted before it ends, so there is nothing to measure")}
 	}
 	return in, nil
 }

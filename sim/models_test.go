@@ -110,3 +110,17 @@ workloads:
 		t.Errorf("got %q and %+v", got, p)
 	}
 }
+
+func TestBurstOfJobsDoesNotSwampTheLinkToACheapSite(t *testing.T) {
+	const yaml = `
+network: {star: {bandwidth: 100Mbit/s, latency: 10ms}}
+sites: [{name: home, resources: [{cores: 20, cost: 1}]}, {name: cheap, resources: [{cores: 20, cost: 0.2}]}]
+workloads: [{at: home, jobs: 20, gap: 0s, runtime: 2m, input: 1GB, value: 3}]
+`
+	local := *run(t, parse(t, yaml, "policy=local")).Summary.Welfare
+	for _, policy := range []string{"hybrid", "auction", "backfill"} {
+		if s := run(t, parse(t, yaml, "policy="+policy)).Summary; *s.Welfare < local || s.Sites[1].Ran == 0 {
+			t.Errorf("%s reaches %v with %d jobs sent away, and staying at home %v", policy, *s.Welfare, s.Sites[1].Ran, local)
+		}
+	}
+}

@@ -75,3 +75,11 @@ func TestSellerWhoPricesByUtilisationAsksMoreAsItFills(t *testing.T) {
 		t.Errorf("paid %v, and waited up to %v s", prices, r.Summary.MaxWait)
 	}
 }
+
+func TestJobThatItsUserCannotAffordBlocksNoOther(t *testing.T) {
+	trace := swf(t, "0 36000 1 36000", "1 60 1 60")
+	jobs := jobsOf(run(t, load(t, trace, "sites.0.resources.0.cost=1", "workloads.0.value=2", "workloads.0.funds=5")))
+	if jobs[0].Outcome != market.Rejected || jobs[0].Reason != "its user's funds do not cover any ask" || jobs[1].Start.Seconds() != 1 {
+		t.Errorf("%+v", jobs)
+	}
+}

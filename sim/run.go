@@ -38,9 +38,11 @@ func Run(ctx context.Context, s *Scenario, watch Watch) (*Result, error) {
 // run is one policy at work on an instance. It is the client of all the brokers.
 type run struct {
 	*Result
-	arm       arm
-	policy    agents.Policy
-	ledger    market.Ledger
+	arm    arm
+	policy agents.Policy
+	ledger market.Ledger
+	// learners says that some traders change their quotes with time.
+	learners  bool
 	patrons   []agents.Patron // by stream
 	ctx       context.Context
 	watch     Watch

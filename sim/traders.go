@@ -45,7 +45,7 @@ func (r *run) newPatrons() []agents.Patron {
 			deviation.Bidding = market.Capped(r.instance.dearest)
 		}
 		if strategy := firstStrategy(deviation.Bidding, w.Bidding, r.instance.sites[stream.Site.Number].Bidding); strategy != nil {
-			p.Trader = strategy(market.Buyer, stream.Source.Sub("bidding").Rand())
+			p.Trader = r.note(strategy(market.Buyer, stream.Source.Sub("bidding").Rand()))
 		}
 		if f := w.Funds; f != nil {
 			p.Funding = &agents.Funding{Initial: market.Credits(f.Initial), Allowance: market.Credits(f.Allowance), Period: f.Period}
@@ -59,9 +59,15 @@ func (r *run) newSellers(number int) (traders []market.Trader) {
 	site := &r.instance.sites[number]
 	strategy := firstStrategy(r.deviationAt(number).Asking, site.Asking)
 	for k := 0; strategy != nil && r.bargains() && k < len(site.Resources); k++ {
-		traders = append(traders, strategy(market.Seller, r.instance.source.Sub("asking", site.name, k).Rand()))
+		traders = append(traders, r.note(strategy(market.Seller, r.instance.source.Sub("asking", site.name, k).Rand())))
 	}
 	return traders
+}
+
+func (r *run) note(t market.Trader) market.Trader {
+	_, learns := t.(market.Learner)
+	r.learners = r.learners || learns
+	return t
 }
 
 func (r *run) PatronOf(job *market.Job) *agents.Patron { return &r.patrons[r.jobs[job.ID-1].Stream] }

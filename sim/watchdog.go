@@ -12,6 +12,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 // ErrInvariant reports that the agents broke a rule that they must keep whatever fails.
@@ -86,19 +87,18 @@ type watchdog struct {
 
 // patience is how long the grid may stand still before its waiting jobs are taken to be beyond help.
 func (w *watchdog) patience() time.Duration {
-	longest := max(time.Hour, 10*w.timing.Lease, w.instance.Rules.Period*1000, w.instance.Rules.Balancing.Period*time.Duration(w.instance.Rules.Attempts+1))
-	for _, load := range w.instance.Workloads {
-		if load.Funds != nil {
-			longest = max(longest, 1000*min(load.Funds.Period, 30*24*time.Hour))
-		}
+	longest := max(time.Hour, 10*w.timing.Lease, w.instance.Rules.Balancing.Period*time.Duration(w.instance.Rules.Attempts+1))
+	if w.learners {
+		return max(longest, 1000*min(w.instance.Rules.Period, workload.Horizon/1000))
 	}
 	return longest
 }
 
 func (w *watchdog) Happen() {
-	now := w.world.Now()
+	now, unfunded := w.world.Now(), false
 	for i := range w.sites {
 		if s := &w.sites[i]; s.outages == 0 {
+			unfunded = unfunded || s.buyer.AwaitsAllowance()
 			if err := s.manager.Audit(); err != nil {
 				w.world.Stop(w.brokenf("%v", err))
 			}
@@ -108,7 +108,7 @@ func (w *watchdog) Happen() {
 	awaited := slices.ContainsFunc(w.troubles, func(t *trouble) bool {
 		return t.next != market.Never && (t.MTBF == 0 || t.Until > 0 || t.active && t.since <= w.quietSince)
 	})
-	if progress := w.ended + w.starts; progress != w.progress || w.running > 0 || w.streamsOpen > 0 || awaited {
+	if progress := w.ended + w.starts; progress != w.progress || w.running > 0 || w.streamsOpen > 0 || awaited || unfunded {
 		w.progress, w.quietSince = progress, now
 	}
 	switch {

@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"time"
+
 	"github.com/tidwall/btree"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -48,6 +50,9 @@ func (p *Pool) Resource() *market.Resource { return p.lot.Resource }
 
 // SetAsk changes the pool's ask.
 func (p *Pool) SetAsk(ask market.Rate) { p.lot.Ask = ask }
+
+// SetBacklog changes how long the site's link is expected to stay busy.
+func (p *Pool) SetBacklog(d time.Duration) { p.lot.Backlog = d }
 
 // Busy returns the share of the pool's cores that are in use.
 func (p *Pool) Busy() float64 { return 1 - float64(p.lot.Free.Cores)/float64(p.lot.Resource.Cores) }

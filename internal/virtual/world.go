@@ -182,9 +182,14 @@ func (w *World) forward(at network.Node, to *Place, message any) {
 
 // arrive puts a message in a slow receiver's mailbox, where it waits for those ahead of it.
 func (w *World) arrive(to *Place, message any) {
-	to.busyUntil = max(to.busyUntil, w.now)
-	if _, fromAgent := message.(protocols.Message); fromAgent {
-		to.busyUntil = to.busyUntil.Add(to.Processing)
+	switch message.(type) {
+	case *protocols.Probe, *protocols.Confirm: // signs of life are no work, and wait behind none
+		w.invoke(to, message)
+		return
+	case protocols.Message:
+		to.busyUntil = max(to.busyUntil, w.now).Add(to.Processing)
+	default:
+		to.busyUntil = max(to.busyUntil, w.now)
 	}
 	if to.busyUntil == market.Never {
 		w.Stop(ErrEndOfTime)

@@ -112,7 +112,7 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 		retries := *cmp.Or(s.Workload.Retries, new(MaxRetries))
 		for k := range jobs {
 			made++
-			jobs[k].Submitted, jobs[k].Retries = jobs[k].Submitted.Add(s.Workload.Start), retries
+			jobs[k].Retries = retries
 			if jobs[k].ID, jobs[k].Stream = market.JobID(made), int32(i); !grid.CountsMemory {
 				jobs[k].Memory = 0
 			}
@@ -123,6 +123,11 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 	if load > 0 {
 		if err := set.rescale(grid.Capacity, load); err != nil {
 			return nil, err
+		}
+	}
+	for _, s := range set.Streams {
+		for i := s.First; s.Workload.Start > 0 && i < s.First+s.Count; i++ {
+			set.Jobs[i].Submitted = set.Jobs[i].Submitted.Add(s.Workload.Start)
 		}
 	}
 	return set, set.check()
