@@ -29,7 +29,7 @@ type Comparison struct {
 	Valued  bool     `json:"valued"`
 	Metrics []Metric `json:"metrics"`
 	// Summaries holds each replication's summaries, in the order of Policies, without their sites.
-	Summaries [][]Summary `json:"summaries"`
+	Summaries [][]Summary `json:"summaries,omitempty"`
 }
 
 // Compare runs the scenario's replications under each policy, on all cores.
@@ -37,13 +37,9 @@ func Compare(ctx context.Context, s *Scenario, e Experiment) (*Comparison, error
 	if err := cmp.Or(CheckPolicies(e.Policies), s.Validate()); err != nil {
 		return nil, err
 	}
-	r := replicator{scenario: s, progress: e.Progress}
-	for _, policy := range e.Policies {
-		r.arms = append(r.arms, arm{policy: policy})
-	}
-	c := &Comparison{Scenario: s.Name, Policies: e.Policies, Valued: s.Valued()}
-	c.Runs, c.Random = r.replications()
-	observed := make([][]observation, c.Runs)
+	r := replicator{scenario: s, arms: armsOf(e.Policies), progress: e.Progress}
+	c := NewComparison(s, e.Policies)
+	observed := make([][]Observation, c.Runs)
 	c.Summaries = make([][]Summary, c.Runs)
 	r.done = func(replication int, results []*Result) error {
 		observed[replication] = observe(results)
@@ -60,8 +56,26 @@ func Compare(ctx context.Context, s *Scenario, e Experiment) (*Comparison, error
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
-	c.Metrics = compareMetrics(observed, c.Random)
+	var estimator Estimator
+	for _, replication := range observed {
+		estimator.Add(replication)
+	}
+	c.Metrics = estimator.Metrics(c.Random)
 	return c, nil
+}
+
+// NewComparison returns what is known of a comparison before it runs: all but its figures.
+func NewComparison(s *Scenario, policies []string) *Comparison {
+	c := &Comparison{Scenario: s.Name, Policies: policies, Valued: s.Valued()}
+	c.Runs, c.Random = (&replicator{scenario: s, arms: armsOf(policies)}).replications()
+	return c
+}
+
+func armsOf(policies []string) (arms []arm) {
+	for _, policy := range policies {
+		arms = append(arms, arm{policy: policy})
+	}
+	return arms
 }
 
 // CheckPolicies returns an error unless the names are of different policies, and at least one.

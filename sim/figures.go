@@ -9,7 +9,7 @@ import (
 )
 
 // Figures yields the summary's numbers under their JSON names, with nil for one that does not apply.
-// The counts of jobs come as "jobs_submitted" and so on.
+// The counts of jobs come as "jobs_submitted" and so on. Every summary yields the same names.
 func (s *Summary) Figures() iter.Seq2[string, *float64] {
 	return func(yield func(string, *float64) bool) { figures("", reflect.ValueOf(*s), yield) }
 }
@@ -29,7 +29,11 @@ func figures(prefix string, v reflect.Value, yield func(string, *float64) bool) 
 		case overlay.Shape:
 			more = figures(prefix, value, yield)
 		case *Processes, *Overlay:
-			more = value.IsNil() || figures(name+"_", value.Elem(), yield)
+			if value.IsNil() {
+				more = figures(name+"_", reflect.Zero(field.Type.Elem()), func(name string, _ *float64) bool { return yield(name, nil) })
+			} else {
+				more = figures(name+"_", value.Elem(), yield)
+			}
 		}
 		if !more {
 			return false
