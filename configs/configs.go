@@ -18,6 +18,25 @@ func Names() (names []string) {
 	return names
 }
 
+// Title says in a few words what a built-in scenario is. They are those that open its first comment,
+// up to a full stop, a colon or the title of a paper.
+func Title(name string) string {
+	text, _ := Read(name)
+	var words []string
+	for line := range strings.Lines(text) {
+		comment, ok := strings.CutPrefix(line, "# ")
+		if !ok {
+			break
+		}
+		words = append(words, strings.Fields(comment)...)
+	}
+	title := strings.Join(words, " ") + " "
+	for _, end := range []string{". ", ": ", `, "`} {
+		title, _, _ = strings.Cut(title, end)
+	}
+	return strings.TrimSpace(title)
+}
+
 // Read returns the text of a built-in scenario, and whether there is one of that name.
 func Read(name string) (string, bool) {
 	text, err := files.ReadFile(name + ".yaml")

@@ -19,3 +19,7 @@ func deferCollection(bytes uint64) {
 	debug.SetGCPercent(int(max(min(bytes, memory.TotalMemory()/16)/firstHeap, 1)) * usualPercent)
 	runtime.AddCleanup(new([16]*byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
 }
+
+// spaceCollections returns ballast, which is never touched and so takes no memory. While it is kept
+// alive, small runs are not stopped for a collection every few megabytes, on all cores at once.
+func spaceCollections() []byte { return make([]byte, 24<<20) }

@@ -11,6 +11,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/scenario"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -31,12 +32,16 @@ func compareCommand() *cobra.Command {
 		Args: oneScenario,
 		RunE: func(c *cobra.Command, args []string) error { return flags.compare(c, args[0]) },
 	}
-	flags.register(c)
-	flags.registerOutput(c)
-	c.Flags().StringSliceVar(&flags.policies, "policies", []string{"hybrid", "fifo", "backfill", "smallest-first"},
+	flags.registerComparison(c)
+	return c
+}
+
+func (f *compareFlags) registerComparison(c *cobra.Command) {
+	f.register(c)
+	f.registerOutput(c)
+	c.Flags().StringSliceVar(&f.policies, "policies", []string{"hybrid", "fifo", "backfill", "smallest-first"},
 		"the `policies` to compare, from: "+names(agents.Policies))
 	registerRuns(c)
-	return c
 }
 
 func (f *compareFlags) checkPolicies() error {
@@ -59,6 +64,18 @@ func (f *compareFlags) compare(c *cobra.Command, name string) error {
 		return err
 	}
 	noteIdleQueue(c, f.policies...)
+	comparison, err := f.produce(c, file)
+	switch {
+	case err != nil:
+		return err
+	case f.json:
+		return report.JSON(c.OutOrStdout(), comparison)
+	}
+	return report.Comparison(c.OutOrStdout(), comparison)
+}
+
+// produce compares, and writes the results if there is a folder for them.
+func (f *compareFlags) produce(c *cobra.Command, file *scenario.File) (comparison *sim.Comparison, err error) {
 	experiment := sim.Experiment{Policies: f.policies}
 	var folder *outdir.Folder
 	if f.out != "" {
@@ -67,34 +84,26 @@ func (f *compareFlags) compare(c *cobra.Command, name string) error {
 			files = append(files, resultFiles(policy)...)
 		}
 		if folder, err = f.openFor("compare", f.policies, file, files...); err != nil {
-			return err
+			return nil, err
 		}
 		defer folder.Discard()
 		experiment.First = func(r *sim.Result) error { return writeResult(folder, r.Summary.Policy, r) }
 	}
 	advance, done := showProgress()
 	experiment.Progress = advance
-	comparison, err := sim.Compare(c.Context(), file.Scenario, experiment)
-	if done(); err != nil {
-		return file.Locate(err)
+	comparison, err = sim.Compare(c.Context(), file.Scenario, experiment)
+	if done(); err != nil || folder == nil {
+		return comparison, file.Locate(err)
 	}
-	if folder != nil {
-		if err := writeComparison(folder, comparison); err != nil {
-			return err
-		}
+	if err := writeComparison(folder, comparison); err != nil {
+		return nil, err
 	}
-	if f.json {
-		return report.JSON(c.OutOrStdout(), comparison)
-	}
-	return report.Comparison(c.OutOrStdout(), comparison)
+	return comparison, folder.Commit()
 }
 
 func writeComparison(folder *outdir.Folder, c *sim.Comparison) error {
 	if err := folder.Write("summary.json", func(w io.Writer) error { return report.JSON(w, c) }); err != nil {
 		return err
 	}
-	if err := folder.Write("results.csv", func(w io.Writer) error { return report.Runs(w, c) }); err != nil {
-		return err
-	}
-	return folder.Commit()
+	return folder.Write("results.csv", func(w io.Writer) error { return report.Runs(w, c) })
 }

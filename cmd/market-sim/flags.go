@@ -43,22 +43,25 @@ func (s *scenarioFlags) register(c *cobra.Command) {
 	flags := c.Flags()
 	flags.StringArrayVar(&s.sets, "set", nil, "change a scenario's `KEY=VALUE`, such as market.threshold=2 or sites.0.count=64")
 	flags.Uint64("seed", 0, "the random seed (default: the scenario's, or 1)")
-	flags.BoolVar(&s.json, "json", false, "print JSON in place of the table")
+	registerJSON(c, &s.json)
+}
+
+func registerJSON(c *cobra.Command, asJSON *bool) {
+	c.Flags().BoolVar(asJSON, "json", false, "print JSON in place of the table")
 }
 
 // registerOutput adds the flags of the commands that can run any policy, and keep their results.
 func (s *scenarioFlags) registerOutput(c *cobra.Command) {
 	c.Flags().String("queue", "", "every site's `queue`: "+names(batch.Disciplines))
-	c.Flags().StringVar(&s.out, "out", "", "write the results into `DIR`")
-	c.Flags().BoolVar(&s.noReport, "no-report", false, "write only the data files into --out")
+	s.registerFolder(c)
 }
 
 func registerRuns(c *cobra.Command) {
 	c.Flags().Int("runs", 0, "the number of replications (default: the scenario's, or 10)")
 }
 
-// load reads the scenario with the flags applied, and says how it was read.
-func (s *scenarioFlags) load(c *cobra.Command, name string) (*scenario.File, error) {
+// load reads the scenario with the flags and any further settings applied, and says how it was read.
+func (s *scenarioFlags) load(c *cobra.Command, name string, further ...scenario.Setting) (*scenario.File, error) {
 	var settings []scenario.Setting
 	for _, argument := range s.sets {
 		setting, err := scenario.ParseSetting(argument)
@@ -72,23 +75,24 @@ func (s *scenarioFlags) load(c *cobra.Command, name string) (*scenario.File, err
 			settings = append(settings, scenario.Setting{Flag: fmt.Sprintf("--%s %s", f.Name, f.Value), Key: short.key, Value: f.Value.String()})
 		}
 	}
-	file, err := scenario.Load(name, settings)
+	file, err := scenario.Load(name, append(settings, further...))
 	if err != nil {
 		return nil, err
 	}
-	for _, n := range append(traceUses(file), file.Notes...) {
+	for _, n := range notesOn(file) {
 		note(c, n)
 	}
 	return file, nil
 }
 
-func traceUses(file *scenario.File) (lines []string) {
+// notesOn says what the user should know of how a scenario was read.
+func notesOn(file *scenario.File) (lines []string) {
 	for i := range file.Workloads {
 		if w := &file.Workloads[i]; w.Trace != nil {
 			lines = append(lines, report.TraceUse(w))
 		}
 	}
-	return lines
+	return append(lines, file.Notes...)
 }
 
 func note(c *cobra.Command, text string) { c.PrintErrln(report.Printable(text)) }

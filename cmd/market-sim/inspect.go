@@ -25,6 +25,7 @@ func inspectCommand() *cobra.Command {
 			}
 			return nil
 		},
+		ValidArgsFunction: completeScenario,
 		RunE: func(c *cobra.Command, args []string) error {
 			description, err := inspect(args[0])
 			if err != nil {
@@ -33,7 +34,7 @@ func inspectCommand() *cobra.Command {
 			return description.Write(c.OutOrStdout(), asJSON)
 		},
 	}
-	c.Flags().BoolVar(&asJSON, "json", false, "print JSON in place of the table")
+	registerJSON(c, &asJSON)
 	return c
 }
 
@@ -60,6 +61,6 @@ func inspect(name string) (*report.Description, error) {
 		if err != nil {
 			return nil, file.Locate(err)
 		}
-		return report.DescribeScenario(file.Scenario, outline, append(traceUses(file), file.Notes...)), nil
+		return report.DescribeScenario(file.Scenario, outline, notesOn(file)), nil
 	}
 }

@@ -12,10 +12,34 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridmarket-go/gridmarket/internal/input"
+	"github.com/gridmarket-go/gridmarket/internal/manifest"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 )
 
 func main() { os.Exit(execute()) }
+
+// helpWidth is the most columns that a line of help takes.
+const helpWidth = 100
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "market-sim",
+		Long: "Simulate a market for computers, and compare it with other ways to share them.\n\n" +
+			"Built-in scenarios:\n" + listScenarios("  "),
+		Example: `  market-sim compare reacciun2                                 the market against three baselines
+  market-sim new reacciun2 grid.yaml                           a scenario of your own, to edit
+  market-sim sweep grid.yaml --vary load=0.5,1 --out by-load   where the market wins`,
+		Version:       manifest.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		runCommand(), compareCommand(), sweepCommand(), mergeCommand(), rerunCommand(), deviateCommand(),
+		inspectCommand(), explainCommand(), reproduceCommand(), scenariosCommand(), newCommand(),
+	)
+	addCompletions(root)
+	return root
+}
 
 func execute() (status int) {
 	defer func() {
@@ -30,15 +54,8 @@ func execute() (status int) {
 	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once
 
 	understood := false
-	root := &cobra.Command{
-		Use:              "market-sim",
-		Short:            "Simulate a market for computers, and compare it with other ways to share them",
-		Example:          "  market-sim compare reacciun2",
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
-	}
-	root.AddCommand(runCommand(), compareCommand(), deviateCommand(), inspectCommand(), explainCommand(), reproduceCommand())
+	root := rootCommand()
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	command, err := root.ExecuteContextC(ctx)
 	_, badInput := errors.AsType[*input.Error](err)
 	switch {

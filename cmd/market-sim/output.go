@@ -1,6 +1,11 @@
 package main
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
 	"github.com/gridmarket-go/gridmarket/internal/manifest"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
@@ -9,11 +14,20 @@ import (
 // reportFiles are what a report adds to the data files.
 var reportFiles = []string{"report.html", "figures/", "tables/"}
 
+func isData(name string) bool {
+	return !slices.ContainsFunc(reportFiles, func(part string) bool { return strings.HasPrefix(name, part) })
+}
+
 // output says where a command's results go.
 type output struct {
 	// out is empty where they are only printed.
 	out      string
 	noReport bool
+}
+
+func (o *output) registerFolder(c *cobra.Command) {
+	c.Flags().StringVar(&o.out, "out", "", "write the results into `DIR`")
+	c.Flags().BoolVar(&o.noReport, "no-report", false, "write only the data files into --out")
 }
 
 // open checks that the data files and the report can be written. The caller must discard the folder.

@@ -12,6 +12,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/scenario"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -47,29 +48,32 @@ func (f *runFlags) run(c *cobra.Command, name string) error {
 		return err
 	}
 	noteIdleQueue(c, file.Policy)
-	var folder *outdir.Folder
-	if f.out != "" {
-		if folder, err = f.openFor("run", []string{file.Policy}, file, resultFiles("")...); err != nil {
-			return err
-		}
-		defer folder.Discard()
-	}
-	result, err := f.simulate(c, file.Scenario)
-	if err != nil {
-		return file.Locate(err)
-	}
-	if folder != nil {
-		if err := writeResult(folder, "", result); err != nil {
-			return err
-		}
-		if err := folder.Commit(); err != nil {
-			return err
-		}
-	}
-	if f.json {
+	result, err := f.produce(c, file)
+	switch {
+	case err != nil:
+		return err
+	case f.json:
 		return report.JSON(c.OutOrStdout(), &result.Summary)
 	}
 	return report.Summary(c.OutOrStdout(), &result.Summary)
+}
+
+// produce simulates, and writes the results if there is a folder for them.
+func (f *runFlags) produce(c *cobra.Command, file *scenario.File) (result *sim.Result, err error) {
+	var folder *outdir.Folder
+	if f.out != "" {
+		if folder, err = f.openFor("run", []string{file.Policy}, file, resultFiles("")...); err != nil {
+			return nil, err
+		}
+		defer folder.Discard()
+	}
+	if result, err = f.simulate(c, file.Scenario); err != nil || folder == nil {
+		return result, file.Locate(err)
+	}
+	if err := writeResult(folder, "", result); err != nil {
+		return nil, err
+	}
+	return result, folder.Commit()
 }
 
 func (f *runFlags) simulate(c *cobra.Command, s *sim.Scenario) (*sim.Result, error) {

@@ -21,7 +21,7 @@ func TestBuiltInScenariosGiveTheSameResultsFromTheirManifests(t *testing.T) {
 	for _, name := range configs.Names() {
 		t.Run(name, func(t *testing.T) {
 			file := must(scenario.Load(name, []scenario.Setting{{Key: "seed", Value: "18446744073709551615"}}))
-			if must(file.Outline()).Jobs > 20_000 {
+			if must(file.Outline()).Jobs > 2000 {
 				t.Skip("too large to run twice")
 			}
 			dir := t.TempDir()

@@ -88,16 +88,20 @@ const (
 
 // KindOf goes by a file's name. Traces have names of all sorts, so any other file is taken for one.
 func KindOf(name string) Kind {
-	switch filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) {
-	case ".yaml", ".yml":
+	switch {
+	case IsYAML(name) || namesNoFile(name):
 		return Scenario
-	case ".graphml", ".xml":
+	case extension(name) == ".graphml" || extension(name) == ".xml":
 		return Topology
 	}
-	if namesNoFile(name) {
-		return Scenario
-	}
 	return Trace
+}
+
+// IsYAML reports whether a file of this name is read as a scenario.
+func IsYAML(name string) bool { return extension(name) == ".yaml" || extension(name) == ".yml" }
+
+func extension(name string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
 }
 
 // namesNoFile reports whether name is a plain word that can only mean a built-in scenario.

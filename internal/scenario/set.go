@@ -26,8 +26,11 @@ func ParseSetting(argument string) (Setting, error) {
 	return Setting{flag, key, value}, nil
 }
 
+// Canonical returns the one spelling of a key, in which case and hyphens make no difference.
+func Canonical(key string) string { return strings.ReplaceAll(strings.ToLower(key), "-", "_") }
+
 func (s Setting) apply(root *node) error {
-	path := strings.Split(strings.ReplaceAll(strings.ToLower(s.Key), "-", "_"), ".")
+	path := strings.Split(Canonical(s.Key), ".")
 	if len(path) > maxDepth {
 		return input.Errorf(s.Flag, 0, "the key has more than %d parts", maxDepth)
 	}
