@@ -106,6 +106,7 @@ func (n *Network) CancelFlow(f *Flow, now market.Time) {
 	n.runUntil(now)
 	r := f.transfer.route
 	if f.transfer.leave(); r != nil {
+		n.carry(r.ends, -f.transfer.unsent(r, now))
 		n.traffic.departed(r)
 	}
 }
@@ -195,6 +196,7 @@ func (n *Network) move(x *transfer) {
 	}
 	r := n.route(x.ends)
 	r.catchUp(t.clock)
+	n.carry(x.ends, x.bytes)
 	x.route, x.goal = r, r.progress+x.bytes
 	x.enter(&r.moving)
 	t.change(r)

@@ -14,6 +14,9 @@ type Network struct {
 	numbers map[string]Node
 	names   []string
 	nodes   []node
+	// links holds one direction of each link, in the topology's order.
+	links       []*channel
+	messageSize float64
 	// cuts counts the links that are down.
 	cuts    int
 	traffic traffic
@@ -39,13 +42,16 @@ type channel struct {
 	freeAt   market.Time
 	// cuts counts the reasons why the link is down.
 	cuts int
+	// messages and data, in bytes, are what it has carried.
+	messages int64
+	data     float64
 	// pipe is the channel as flows see it. It is made when the first one comes.
 	pipe *pipe
 }
 
 // New returns an idle network for messages of the given size in bytes. Bandwidths must be positive.
 func New(t Topology, messageSize float64) *Network {
-	n := &Network{numbers: map[string]Node{}}
+	n := &Network{numbers: map[string]Node{}, messageSize: messageSize}
 	for _, name := range t.Nodes {
 		n.number(name)
 	}
@@ -55,6 +61,7 @@ func New(t Topology, messageSize float64) *Network {
 			back := *there
 			back.from, back.to, back.reverse, there.reverse = to, from, there, &back
 			n.nodes[from].out, n.nodes[to].out = append(n.nodes[from].out, there), append(n.nodes[to].out, &back)
+			n.links = append(n.links, there)
 		}
 	}
 	for i := range n.nodes {
@@ -92,6 +99,7 @@ func (n *Network) Forward(at, to Node, now market.Time) (Node, market.Time) {
 	if c == nil || c.cuts > 0 {
 		return Nowhere, now
 	}
+	c.messages++
 	c.freeAt = max(c.freeAt, now).Add(c.transmit)
 	return c.to, c.freeAt.Add(c.latency)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
@@ -19,6 +20,7 @@ type Result struct {
 	spans   []span
 	reasons []string
 	wasted  []waste // by site
+	links   []network.Load
 }
 
 // record holds no pointers, so that the garbage collector need not read a million of them.
@@ -58,12 +60,20 @@ type JobResult struct {
 	Origin  string
 	Outcome market.Outcome
 	Reason  string
+	// Buyer is the place of its Origin in [Result.Sites].
+	Buyer int
+	// Answered is when its request was granted, or given up.
+	Answered market.Time
+	// Measured says that it counts in the summary, as it came after the warm-up.
+	Measured bool
 
 	// Ran says whether the job started. The rest is set only if it did.
 	Ran           bool
 	Site          string
 	Mechanism     market.Mechanism
 	Start, Finish market.Time
+	// Seller is the place of its Site in [Result.Sites].
+	Seller int
 	// Fetching and Returning are the parts of that time spent moving its input and its output.
 	Fetching, Returning time.Duration
 	Price, Cost         market.Money
@@ -79,7 +89,7 @@ func (r *Result) Jobs() iter.Seq[*JobResult] {
 	return func(yield func(*JobResult) bool) {
 		var j JobResult
 		for _, stream := range r.instance.jobs.Streams {
-			j.Workload, j.Origin, j.TraceID = stream.Name, stream.Site.Name, ""
+			j.Workload, j.Origin, j.Buyer, j.TraceID = stream.Name, stream.Site.Name, stream.Site.Number, ""
 			for i := range stream.Count {
 				if j.Job = &r.jobs[stream.First+i]; stream.Records != nil {
 					j.TraceID = stream.Records[i].ID
@@ -96,10 +106,11 @@ func (r *Result) fill(j *JobResult) {
 	rec := &r.records[j.ID-1]
 	j.Outcome, j.Reason, j.Ran, j.Mechanism = rec.outcome, r.reasons[rec.reason], rec.ran(), rec.mechanism
 	j.Start, j.Finish, j.Price, j.Cost = rec.start, rec.finish, rec.price, rec.cost
-	j.Site, j.Allocated, j.Fetching, j.Returning = "", j.Allocated[:0], 0, 0
+	j.Answered, j.Measured = rec.handling.Answered, r.instance.measured(int(j.ID-1))
+	j.Site, j.Seller, j.Allocated, j.Fetching, j.Returning = "", 0, j.Allocated[:0], 0, 0
 	if rec.ran() {
 		m := &r.instance.machines[rec.machine]
-		j.Site = r.instance.sites[m.site].name
+		j.Site, j.Seller = r.instance.sites[m.site].name, m.site
 		j.Fetching, j.Returning = rec.fetched.Sub(rec.start), max(rec.finish.Sub(rec.fetched)-m.Duration(j.Used()), 0)
 		for _, s := range r.spansOf(rec) {
 			j.Allocated = append(j.Allocated, CoreRange{m.firstCore + int(s.from), m.firstCore + int(s.to) - 1})

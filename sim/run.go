@@ -97,7 +97,7 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 	}
 	r.report(len(r.records)%progressStep, len(r.records))
 	err := r.summarise(arm.policy, r.world.Messages-warm.messages)
-	r.Summary.Overlay = r.measureOverlay()
+	r.Summary.Overlay, r.links = r.measureOverlay(), r.measureLinks()
 	return r.Result, err
 }
 

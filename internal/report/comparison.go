@@ -54,6 +54,20 @@ func method(runs int, random bool, differences string) string {
 	return fmt.Sprintf("means of %d runs. %s, ± the paired 95%% interval.", runs, differences)
 }
 
+// Method says how a comparison's figures came about.
+func Method(c *sim.Comparison, differences string) string {
+	return method(c.Runs, c.Random, differences)
+}
+
+// Cell writes a policy's mean, and its difference from the first policy where that says anything.
+func Cell(m *sim.Metric, policy int) (shownMean, shownDifference string) {
+	allZero := !slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil && *e.Mean != 0 })
+	if d := m.Estimates[policy].Difference; d != nil && !allZero {
+		shownDifference = difference(d, m.Share)
+	}
+	return mean(m, m.Estimates[policy]), shownDifference
+}
+
 const oneRunWarning = "One run cannot tell a difference from chance; use --runs 10 or more."
 
 func block(c *sim.Comparison, columns []int) string {
@@ -68,12 +82,11 @@ func block(c *sim.Comparison, columns []int) string {
 		if !slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil }) {
 			continue
 		}
-		allZero := !slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil && *e.Mean != 0 })
 		row := table.Row{m.Label}
 		for _, p := range columns {
-			cell := mean(&m, m.Estimates[p])
-			if d := m.Estimates[p].Difference; d != nil && !allZero {
-				cell += "\n" + difference(d, m.Share)
+			cell, d := Cell(&m, p)
+			if d != "" {
+				cell += "\n" + d
 			}
 			row = append(row, cell)
 		}
@@ -99,6 +112,11 @@ func difference(d *sim.Difference, isShare bool) string {
 	case d.Mean == 0:
 		return "no difference"
 	}
+	return Interval(d, isShare)
+}
+
+// Interval writes a difference with its sign and, if it has one, its margin.
+func Interval(d *sim.Difference, isShare bool) string {
 	scale, unit := 1.0, ""
 	if isShare {
 		scale, unit = 100, " pt"
@@ -107,29 +125,58 @@ func difference(d *sim.Difference, isShare bool) string {
 	if d.Mean < 0 {
 		sign = "-"
 	}
-	cell := sign + figureLike(size, size, 3)
+	shown := size
+	if d.Margin != nil {
+		size = max(size, *d.Margin*scale)
+	}
+	cell := sign + figureLike(shown, size, 3)
 	if d.Margin != nil {
 		cell += " ±" + figureLike(*d.Margin*scale, size, 3)
 	}
 	return cell + unit
 }
 
+// Topic is a metric that verdicts speak of.
+type Topic struct {
+	Metric, Words  string
+	HigherIsBetter bool
+}
+
+// Topics are in the order in which a verdict takes them.
+var Topics = []Topic{
+	{"unserved_jobs", "unserved jobs", false},
+	{"mean_wait", "mean wait", false},
+	{"mean_bounded_slowdown", "slowdown", false},
+	{"welfare", "welfare", true},
+}
+
 // Verdict says in words how the first policy fares against each of the others.
 func Verdict(c *sim.Comparison) (sentences []string) {
 	for p := 1; p < len(c.Policies); p++ {
-		var findings []string
-		for _, topic := range []struct{ name, words string }{
-			{"unserved_jobs", "unserved jobs"}, {"mean_wait", "mean wait"}, {"mean_bounded_slowdown", "slowdown"}, {"welfare", "welfare"},
-		} {
-			m := c.Metrics[slices.IndexFunc(c.Metrics, func(m sim.Metric) bool { return m.Name == topic.name })]
-			if finding := findingOn(topic.words, m.Estimates[0], m.Estimates[p]); finding != "" {
-				findings = append(findings, finding)
-			}
-		}
-		if len(findings) > 0 {
-			sentences = append(sentences, fmt.Sprintf("%s against %s: %s.", c.Policies[0], c.Policies[p], strings.Join(findings, "; ")))
+		if sentence := VerdictAgainst(c, p); sentence != "" {
+			sentences = append(sentences, sentence)
 		}
 	}
+	return append(sentences, Caveats(c)...)
+}
+
+// VerdictAgainst is the verdict's sentence on one policy. It is empty where there is nothing to compare.
+func VerdictAgainst(c *sim.Comparison, policy int) string {
+	var findings []string
+	for _, topic := range Topics {
+		m := c.Metrics[slices.IndexFunc(c.Metrics, func(m sim.Metric) bool { return m.Name == topic.Metric })]
+		if finding := findingOn(topic.Words, m.Estimates[0], m.Estimates[policy]); finding != "" {
+			findings = append(findings, finding)
+		}
+	}
+	if len(findings) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s against %s: %s.", c.Policies[0], c.Policies[policy], strings.Join(findings, "; "))
+}
+
+// Caveats are the sentences that end a verdict.
+func Caveats(c *sim.Comparison) (sentences []string) {
 	if c.Random && c.Runs == 1 {
 		sentences = append(sentences, oneRunWarning)
 	}

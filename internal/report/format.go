@@ -55,6 +55,20 @@ func count(n int, noun string) string {
 	return humanize.Comma(int64(n)) + " " + noun
 }
 
+// Figure, Percent and Count write numbers for other reports as they are written here.
+var (
+	Figure  = figure
+	Percent = percent
+	Count   = count
+)
+
+// CSVText writes a user's words as a cell of CSV that stays text in a spreadsheet.
+func CSVText(s string) string {
+	var r row
+	r.text(s)
+	return string(r[:len(r)-1])
+}
+
 // Printable keeps the control characters in a user's text from reaching the terminal.
 func Printable(s string) string {
 	return strings.Map(func(r rune) rune {

@@ -15,6 +15,19 @@ import (
 
 // Summary prints the figures of one run.
 func Summary(w io.Writer, s *sim.Summary) error {
+	t := newTable()
+	t.AppendRows(SummaryRows(s))
+	_, err := fmt.Fprintf(w, "%s\n%s\n", paragraph(Heading(s)), t.Render())
+	return err
+}
+
+// Heading says which run a summary is of.
+func Heading(s *sim.Summary) string {
+	return fmt.Sprintf("%s under %s, seed %d", s.Scenario, s.Policy, s.Seed)
+}
+
+// SummaryRows gives the figures of one run, each row a subject and what there is to say of it.
+func SummaryRows(s *sim.Summary) (rows []table.Row) {
 	n := func(n int) string { return humanize.Comma(int64(n)) }
 	jobs := []string{n(s.Jobs.Submitted) + " submitted: " + n(s.Jobs.Completed) + " completed"}
 	for i, ended := range []int{s.Jobs.Killed, s.Jobs.Failed, s.Jobs.Rejected, s.Jobs.Expired} {
@@ -22,49 +35,46 @@ func Summary(w io.Writer, s *sim.Summary) error {
 			jobs = append(jobs, n(ended)+" "+[]string{"killed at their limit", "failed", "rejected", "expired"}[i])
 		}
 	}
-	t := newTable()
-	t.AppendRow(table.Row{"Jobs", strings.Join(jobs, ", ")})
+	rows = append(rows, table.Row{"Jobs", strings.Join(jobs, ", ")})
 	if s.Jobs.Unserved() > 0 {
-		t.AppendRow(table.Row{"Unserved", count(s.Jobs.Unserved(), "job") + ", " + figure(s.UnservedCoreHours) + " core-hours"})
+		rows = append(rows, table.Row{"Unserved", count(s.Jobs.Unserved(), "job") + ", " + figure(s.UnservedCoreHours) + " core-hours"})
 	}
-	t.AppendRows([]table.Row{
+	rows = append(rows, []table.Row{
 		{"Wait", fmt.Sprintf("mean %s s, median %s s, 90%% within %s s, longest %s s", figure(s.MeanWait), figure(s.WaitP50), figure(s.WaitP90), figure(s.MaxWait))},
 		{"Bounded slowdown", "mean " + figure(s.MeanBoundedSlowdown)},
 		{"Utilisation", fmt.Sprintf("%s over %s s", percent(s.Utilisation), figure(s.Makespan))},
-	})
+	}...)
 	if s.LostAttempts > 0 {
-		t.AppendRow(table.Row{"Wasted", figure(s.WastedCoreHours) + " core-hours, in " + count(s.LostAttempts, "lost attempt")})
+		rows = append(rows, table.Row{"Wasted", figure(s.WastedCoreHours) + " core-hours, in " + count(s.LostAttempts, "lost attempt")})
 	}
 	if s.Moves > 0 {
-		t.AppendRow(table.Row{"Moved", count(s.Moves, "time")})
+		rows = append(rows, table.Row{"Moved", count(s.Moves, "time")})
 	}
 	if o := s.Overlay; o != nil {
-		t.AppendRow(table.Row{"Overlay", fmt.Sprintf("%s in %s, diameter %d, mean degree %.1f, %s messages a node-hour",
+		rows = append(rows, table.Row{"Overlay", fmt.Sprintf("%s in %s, diameter %d, mean degree %.1f, %s messages a node-hour",
 			count(o.Nodes, "node"), count(o.Components, "part"), o.Diameter, o.MeanDegree, figure(o.UpkeepPerNodeHour))})
 	}
 	if s.DeadlinesMet != nil {
-		t.AppendRow(table.Row{"Deadlines met", percent(*s.DeadlinesMet)})
+		rows = append(rows, table.Row{"Deadlines met", percent(*s.DeadlinesMet)})
 	}
 	if p := s.Processes; p != nil {
-		t.AppendRow(table.Row{"Processes", fmt.Sprintf("%s submitted: %s completed, in a mean of %s s", n(p.Submitted), n(p.Completed), figure(p.MeanTurnaround))})
+		rows = append(rows, table.Row{"Processes", fmt.Sprintf("%s submitted: %s completed, in a mean of %s s", n(p.Submitted), n(p.Completed), figure(p.MeanTurnaround))})
 	}
 	if s.Welfare != nil {
-		t.AppendRow(table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s: %s to buyers, %s to sellers",
+		rows = append(rows, table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s: %s to buyers, %s to sellers",
 			figure(*s.Welfare), figure(*s.WelfareBound), figure(*s.BuyerSurplus), figure(s.SellerSurplus))})
 	} else {
-		t.AppendRow(table.Row{"Welfare", "none, as jobs without a value or budget all got the same budget"})
+		rows = append(rows, table.Row{"Welfare", "none, as jobs without a value or budget all got the same budget"})
 	}
-	t.AppendRow(table.Row{"Price", figure(s.MeanPrice) + " credits a core-hour"})
+	rows = append(rows, table.Row{"Price", figure(s.MeanPrice) + " credits a core-hour"})
 	if s.BestOfferShare != nil {
 		awards := percent(*s.BestOfferShare) + " to the best offer"
 		if s.Tenders+s.Auctions > 0 {
 			awards = fmt.Sprintf("%s by tender, %s by auction; %s", n(s.Tenders), n(s.Auctions), awards)
 		}
-		t.AppendRow(table.Row{"Awards", awards})
+		rows = append(rows, table.Row{"Awards", awards})
 	}
-	t.AppendRow(table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", figure(s.Wt), figure(s.Et), count(int(s.Messages), "message"))})
-	_, err := fmt.Fprintf(w, "%s\n%s\n", paragraph(fmt.Sprintf("%s under %s, seed %d", s.Scenario, s.Policy, s.Seed)), t.Render())
-	return err
+	return append(rows, table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", figure(s.Wt), figure(s.Et), count(int(s.Messages), "message"))})
 }
 
 // TraceUse accounts for every record of a workload's trace, in one line.
