@@ -1,0 +1,49 @@
+package chart
+
+import (
+	"strings"
+	"unicode"
+
+	prettytext "github.com/jedib0t/go-pretty/v6/text"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+)
+
+const (
+	titleSize = 11
+	textSize  = 10
+	smallSize = 9
+	// middle centres small letters and figures on a line; gonum's own centre leaves them high.
+	middle text.YAlignment = -0.42
+)
+
+func lettering(size vg.Length) text.Style {
+	return text.Style{Color: Ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+}
+
+// Clean replaces what XML does not allow, what breaks a line, and what reverses the text after it.
+func Clean(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == 0xfffe || r == 0xffff {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, s)
+}
+
+// Label makes a user's words fit to be drawn in about so many characters. It keeps both ends of a
+// long name, since similar names tend to differ in the last part.
+func Label(s string, most int) string {
+	letters := []rune(Clean(s))
+	if prettytext.StringWidthWithoutEscSequences(string(letters)) > len(letters) {
+		most = most * 6 / 10
+	}
+	if len(letters) > most {
+		letters = []rune(string(letters[:most/2]) + "…" + string(letters[len(letters)-(most-1)/2:]))
+	}
+	// The font that is measured lacks the wide scripts. Spaces make up their width, and are not drawn.
+	label := string(letters)
+	return label + strings.Repeat(" ", max(prettytext.StringWidthWithoutEscSequences(label)-len(letters), 0))
+}

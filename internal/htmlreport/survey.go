@@ -1,0 +1,68 @@
+package htmlreport
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/sim"
+)
+
+// extent is what must be known of a run before its jobs can be sorted into the cells of its figures.
+type extent struct {
+	sites []sim.SiteResult
+	cores int
+	// period runs from the first submission until the last job ended.
+	period
+	mechanisms []market.Mechanism
+	// busiest lists the sites by the share of their cores in use, and rank is each site's place in that list.
+	busiest, rank []int
+}
+
+// served leaves out the jobs that a failure lost for good, as the summary does.
+func served(j *sim.JobResult) bool { return j.Ran && j.Outcome != market.Lost }
+
+func coreHours(j *sim.JobResult) float64 { return market.CoreHours(j.Cores, j.Finish.Sub(j.Start)) }
+
+func survey(result *sim.Result) *extent {
+	e := &extent{sites: result.Sites(), period: period{from: market.Never}}
+	var used [mechanisms]bool
+	use := make([]float64, len(e.sites))
+	for j := range result.Jobs() {
+		e.from, e.to = min(e.from, j.Submitted), max(e.to, j.Submitted, j.Answered)
+		if served(j) {
+			e.to, used[j.Mechanism] = max(e.to, j.Finish), true
+			use[j.Seller] += coreHours(j) / float64(e.sites[j.Seller].Cores)
+		}
+	}
+	if e.from = min(e.from, e.to); e.from == e.to {
+		e.to = e.from.Add(market.Seconds(1))
+	}
+	for m := range mechanisms {
+		if used[m] {
+			e.mechanisms = append(e.mechanisms, m)
+		}
+	}
+	for _, site := range e.sites {
+		e.cores += site.Cores
+	}
+	e.busiest = largestFirst(use, func(x float64) float64 { return x })
+	e.rank = make([]int, len(e.sites))
+	for rank, site := range e.busiest {
+		e.rank[site] = rank
+	}
+	return e
+}
+
+// group says which of so many groups a site is in, when they are filled evenly from the busiest site down.
+func (e *extent) group(site, groups int) int { return e.rank[site] * groups / len(e.sites) }
+
+// largestFirst returns the places of the items, in order of falling size.
+func largestFirst[T any](items []T, size func(T) float64) []int {
+	order := make([]int, len(items))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(size(items[b]), size(items[a])) })
+	return order
+}

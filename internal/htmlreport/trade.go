@@ -1,0 +1,130 @@
+package htmlreport
+
+import (
+	"fmt"
+
+	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
+	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/sim"
+)
+
+// mostTraders is the most rows and columns of the matrix, and mostNumbered the most that leave room for numbers.
+const mostTraders, mostNumbered = 25, 14
+
+// trade adds up who sold to whom: site by site or, of many sites, group by group.
+type trade struct {
+	*extent
+	parties int
+	// deals is by seller, then by buyer.
+	deals       []deal
+	total, away float64
+}
+
+type deal struct {
+	jobs             int
+	coreHours, price float64
+}
+
+func newTrade(run *extent) *trade {
+	parties := min(len(run.sites), mostTraders)
+	return &trade{extent: run, parties: parties, deals: make([]deal, parties*parties)}
+}
+
+func (t *trade) grouped() bool { return t.parties < len(t.sites) }
+
+func (t *trade) party(site int) int {
+	if t.grouped() {
+		return t.group(site, t.parties)
+	}
+	return site
+}
+
+func (t *trade) add(j *sim.JobResult) {
+	if !j.Measured {
+		return
+	}
+	d, used := &t.deals[t.party(j.Seller)*t.parties+t.party(j.Buyer)], coreHours(j)
+	d.jobs, d.coreHours, d.price = d.jobs+1, d.coreHours+used, d.price+j.Price.Credits()
+	if t.total += used; j.Seller != j.Buyer {
+		t.away += used
+	}
+}
+
+// names are those of the sites, or else each group's range of ranks.
+func (t *trade) names() []string {
+	names := make([]string, t.parties)
+	firstRank := func(group int) int { return (group*len(t.sites) + t.parties - 1) / t.parties }
+	for i := range names {
+		switch first, last := firstRank(i)+1, firstRank(i+1); {
+		case !t.grouped():
+			names[i] = t.sites[i].Name
+		case first == last:
+			names[i] = fmt.Sprint(first)
+		default:
+			names[i] = fmt.Sprintf("%d–%d", first, last)
+		}
+	}
+	return names
+}
+
+func (t *trade) section() section {
+	s := section{Title: "Who sold to whom"}
+	switch {
+	case len(t.sites) == 1:
+		s.Notes = []string{"There is only one site, so there was no trade."}
+	case t.total == 0:
+		s.Notes = []string{"No core-hours were sold."}
+	default:
+		s.Figures, s.Tables = []figure{t.figure()}, []*table{t.table()}
+	}
+	return s
+}
+
+func (t *trade) figure() figure {
+	caption := report.Percent(t.away/t.total) + " of all core-hours ran away from the job's own site."
+	seller, buyer := "Seller", "Buyer"
+	if t.grouped() {
+		seller, buyer = "Sellers, by rank", "Buyers, by rank"
+		caption += fmt.Sprintf(" The %s are ranked from the busiest down, and gathered in %d groups.", report.Count(len(t.sites), "site"), t.parties)
+	} else {
+		caption += " The diagonal is what sites ran for themselves."
+	}
+	labels, longest := t.names(), 0
+	for i := range labels {
+		labels[i] = chart.Label(labels[i], 18)
+		longest = max(longest, len(labels[i]))
+	}
+	panel := chart.NewPanel("", chart.Names(buyer, labels, mostTraders), chart.Names(seller, labels, mostTraders).Downward())
+	height := min(70+28*float64(t.parties), 380)
+	if longest*t.parties > 95 {
+		panel.SlantNames()
+		height += 50
+	}
+	most := 0.0
+	for _, d := range t.deals {
+		most = max(most, d.coreHours)
+	}
+	darkest := chart.Linear("", 0, most).Max
+	for i, d := range t.deals {
+		column, row, ink := i%t.parties, i/t.parties, chart.Ink
+		if panel.Boxes(shade(d.coreHours/darkest), 1, chart.Cell(column, row)); d.coreHours > 0.6*darkest {
+			ink = chart.White
+		}
+		if t.parties <= mostNumbered {
+			panel.Text(chart.Point{X: float64(column), Y: float64(row)}, chart.Centred, ink, threeDigits(d.coreHours))
+		}
+	}
+	return newFigure("trade", "Core-hours sold", caption,
+		chart.Figure{LegendTitle: "Core-hours", Legend: shadeKeys(darkest, chart.Number), Panels: []*chart.Panel{panel}, RowHeight: height})
+}
+
+func (t *trade) table() *table {
+	list := &table{Name: "trade", Title: "Sales", Caption: "The largest first.", shown: 5, header: []string{"Seller", "Buyer", "Jobs", "Core-hours", "Credits"}}
+	names := t.names()
+	for _, i := range largestFirst(t.deals, func(d deal) float64 { return d.coreHours }) {
+		if d := t.deals[i]; d.jobs > 0 {
+			list.add(words(names[i/t.parties]), words(names[i%t.parties]), whole(d.jobs), number(d.coreHours), number(d.price))
+		}
+	}
+	return list
+}
