@@ -14,10 +14,7 @@ import (
 func Comparison(write WriteFile, c *sim.Comparison, firstRuns []*Digest) error {
 	metrics := metricsOf(c)
 	p := page{Title: c.Scenario + ": " + contest(c.Policies), Method: method(c), Verdict: comparisonVerdict(c, metrics), Caveats: report.Caveats(c)}
-	figures := meanFigures(c, metrics)
-	if len(c.Policies) > 1 {
-		figures = append(figures, differenceFigures(c, metrics)...)
-	}
+	figures := append(meanFigures(c, metrics), differenceFigures(c, metrics)...)
 	var curves []waitCurve
 	var runs []section
 	for _, d := range firstRuns {
@@ -102,7 +99,7 @@ func meanPanel(c *sim.Comparison, m *sim.Metric, topic report.Topic) *chart.Pane
 	panel := chart.NewPanel(m.Label+": "+better(topic), x, policyAxis(c.Policies))
 	for p, e := range m.Estimates {
 		if y := float64(p); e.Mean != nil {
-			panel.Boxes(policyStyle(e.Policy).Colour, 0, chart.Box{From: chart.Point{Y: y - 0.34}, To: chart.Point{X: *e.Mean, Y: y + 0.34}})
+			panel.Boxes(policyStyle(e.Policy).Colour, 0, chart.Bar(p, 0, *e.Mean))
 			panel.Text(chart.Point{X: max(*e.Mean, 0), Y: y}, chart.Side{X: 1, Away: -2}, chart.Ink, report.Figure(*e.Mean))
 		}
 	}

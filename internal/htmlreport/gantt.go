@@ -19,6 +19,8 @@ const (
 	mostBars = 2500
 	// A picture has ganttColumns across the figure's width, and at most ganttRows for each site.
 	ganttColumns, ganttRows = 900, 120
+	// tints of a mechanism's colour tell neighbouring jobs apart.
+	tints = 4
 )
 
 // gantt draws which job had which cores when.
@@ -39,6 +41,7 @@ type bar struct {
 	period
 	firstCore, cores int32
 	mechanism        market.Mechanism
+	tint             uint8
 }
 
 func newGantt(run *extent) *gantt {
@@ -61,7 +64,7 @@ func newGantt(run *extent) *gantt {
 func (g *gantt) add(j *sim.JobResult) {
 	if l := g.laneOf[j.Seller]; l != nil {
 		for _, r := range j.Allocated {
-			l.bars = append(l.bars, bar{period{j.Start, j.Finish}, int32(r.First - l.FirstCore), int32(r.Last - r.First + 1), j.Mechanism})
+			l.bars = append(l.bars, bar{period{j.Start, j.Finish}, int32(r.First - l.FirstCore), int32(r.Last - r.First + 1), j.Mechanism, uint8(j.ID % tints)})
 		}
 	}
 }
@@ -71,7 +74,7 @@ func (g *gantt) figures() []figure {
 	if len(g.lanes) == sampledSites && len(g.sites) > mostGanttSites {
 		which = fmt.Sprintf(" These are %d of the %s, at even steps from the busiest down.", sampledSites, report.Count(len(g.sites), "site"))
 	}
-	const meaning = "Each rectangle is a job on neighbouring cores, coloured by the way in which it got them. White is idle."
+	const meaning = "Each rectangle is a job on neighbouring cores, coloured by the way in which it got them; tints only tell jobs apart. White is idle."
 	if g.barsIn(g.period) <= mostBars {
 		return []figure{newFigure("gantt", "Schedule of each site", meaning+which, g.draw(g.period, (*lane).drawBars))}
 	}
@@ -140,17 +143,19 @@ func (g *gantt) draw(p period, fill func(*lane, *chart.Panel, period)) chart.Fig
 }
 
 func (l *lane) drawBars(panel *chart.Panel, p period) {
-	var boxes [mechanisms][]chart.Box
+	var boxes [mechanisms][tints][]chart.Box
 	for _, b := range l.bars {
 		if b.overlaps(p) {
-			boxes[b.mechanism] = append(boxes[b.mechanism], chart.Box{
+			boxes[b.mechanism][b.tint] = append(boxes[b.mechanism][b.tint], chart.Box{
 				From: chart.Point{X: p.at(p.share(b.from)), Y: float64(b.firstCore)},
 				To:   chart.Point{X: p.at(p.share(b.to)), Y: float64(b.firstCore + b.cores)},
 			})
 		}
 	}
 	for m := range mechanisms {
-		panel.Boxes(mechanismStyle(m).Colour, 0.6, boxes[m]...)
+		for tint := range tints {
+			panel.Boxes(chart.Blend(mechanismStyle(m).Colour, chart.White, 0.11*float64(tint)), 0.6, boxes[m][tint]...)
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func mapPanel(run *extent, links []link) *chart.Panel {
 			weight = math.Sqrt(l.load() / links[0].load())
 		}
 		width := (0.6 + 3.4*weight) * min(1, math.Sqrt(60/float64(len(links))))
-		panel.Line(chart.Style{Colour: shade(0.25 + 0.65*weight), Width: vg.Length(width)}, places[g.numbers[l.From]], places[g.numbers[l.To]])
+		panel.Line(chart.Style{Colour: chart.Blend(chart.Faint, chart.Ink, 0.2+0.55*weight), Width: vg.Length(width)}, places[g.numbers[l.From]], places[g.numbers[l.To]])
 	}
 	hasSite := map[string]bool{}
 	for _, site := range run.sites {
@@ -115,11 +115,8 @@ func loadPanel(links []link) *chart.Panel {
 	}
 	panel := chart.NewPanel("The busiest links", chart.Linear("Load ("+unit+")", 0, scale*links[0].load()), chart.Names("", names, rankedLinks).Downward())
 	for i, l := range links {
-		bar := func(from, to float64) chart.Box {
-			return chart.Box{From: chart.Point{X: scale * from, Y: float64(i) - 0.3}, To: chart.Point{X: scale * to, Y: float64(i) + 0.3}}
-		}
-		panel.Boxes(messageBar.Colour, 0, bar(0, l.messages))
-		panel.Boxes(dataBar.Colour, 0, bar(l.messages, l.load()))
+		panel.Boxes(messageBar.Colour, 0, chart.Bar(i, 0, scale*l.messages))
+		panel.Boxes(dataBar.Colour, 0, chart.Bar(i, scale*l.messages, scale*l.load()))
 	}
 	return panel
 }

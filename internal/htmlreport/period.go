@@ -37,6 +37,9 @@ func threeDigits(x float64) string {
 
 func (p period) seconds() float64 { return p.to.Sub(p.from).Seconds() }
 
+// unit keeps the numbers small for a short period late in a run.
+func (p period) unit() timeUnit { return unitFor(max(p.seconds(), p.to.Seconds()/30)) }
+
 // share says how far into the period an instant is, from 0 to 1.
 func (p period) share(t market.Time) float64 {
 	return float64(min(max(t, p.from), p.to)-p.from) / float64(p.to-p.from)
@@ -44,9 +47,9 @@ func (p period) share(t market.Time) float64 {
 
 // at returns the place on the period's axis that is a share of the way along.
 func (p period) at(share float64) float64 {
-	return (p.from.Seconds() + share*p.seconds()) / unitFor(p.seconds()).seconds
+	return (p.from.Seconds() + share*p.seconds()) / p.unit().seconds
 }
 
 func (p period) axis() chart.Axis {
-	return chart.Exact("Time ("+unitFor(p.seconds()).name+")", p.at(0), p.at(1), 9)
+	return chart.Exact("Time ("+p.unit().name+")", p.at(0), p.at(1), 8)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
@@ -92,8 +91,7 @@ func NewDigest(result *sim.Result) *Digest {
 		}
 	}
 	d := &Digest{policy: result.Summary.Policy, seed: result.Summary.Seed, waits: waits.total()}
-	switch {
-	case len(run.mechanisms) > 0:
+	if len(run.mechanisms) > 0 {
 		d.sections = []section{
 			{Title: "What ran where", Figures: append(occupancy.figures(), gantt.figures()...)},
 			{Title: "The market over time", Figures: []figure{timeline.figure()}},
@@ -103,7 +101,7 @@ func NewDigest(result *sim.Result) *Digest {
 		if d.waits.jobs == 0 {
 			d.sections[2].Notes = []string{"No job submitted after the warm-up started."}
 		}
-	default:
+	} else {
 		d.sections = []section{{Title: "What ran where", Notes: []string{"No job ran, so there is no schedule, price or trade to show."}}}
 	}
 	d.sections = append(d.sections, networkSection(run, result.Links()))
@@ -127,5 +125,3 @@ func (d *Digest) folded() section {
 	}
 	return all
 }
-
-func siteLabel(site sim.SiteResult) string { return chart.Label(site.Name, 18) }

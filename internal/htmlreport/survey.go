@@ -38,6 +38,9 @@ func survey(result *sim.Result) *extent {
 	if e.from = min(e.from, e.to); e.from == e.to {
 		e.to = e.from.Add(market.Seconds(1))
 	}
+	if e.from < e.to/50 {
+		e.from = 0 // gives the axis its first tick
+	}
 	for m := range mechanisms {
 		if used[m] {
 			e.mechanisms = append(e.mechanisms, m)

@@ -115,6 +115,9 @@ func (g *sweepGrid) metricFigure(m *sim.Metric) figure {
 		f.Legend = append(f.Legend, clarityKeys[1])
 		caption = "Left, the means. Right, each policy less " + g.Policies[0] + ", with its paired 95% interval where there are several runs."
 	}
+	if meanAxis.Logarithmic() {
+		caption += " The means are on a logarithmic scale."
+	}
 	return newFigure(m.Name, m.Label+" against "+g.key, caption+g.omitted(facets), f)
 }
 

@@ -168,7 +168,9 @@ func change(ours, theirs float64) string {
 	case ratio >= 2:
 		return "×" + threeDigits(ratio)
 	case ratio <= 0.1 && ratio > 0:
-		return "÷" + threeDigits(1/ratio)
+		return "1/" + threeDigits(math.Round(1/ratio))
+	case math.Abs(ratio-1) < 0.0005:
+		return "≈0%"
 	case math.Abs(ratio-1) < 0.1:
 		return fmt.Sprintf("%+.1f%%", 100*(ratio-1))
 	default:

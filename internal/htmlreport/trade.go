@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
 	"github.com/gridmarket-go/gridmarket/internal/report"
@@ -9,7 +10,7 @@ import (
 )
 
 // mostTraders is the most rows and columns of the matrix, and mostNumbered the most that leave room for numbers.
-const mostTraders, mostNumbered = 25, 14
+const mostTraders, mostNumbered = 25, 10
 
 // trade adds up who sold to whom: site by site or, of many sites, group by group.
 type trade struct {
@@ -94,28 +95,49 @@ func (t *trade) figure() figure {
 		labels[i] = chart.Label(labels[i], 18)
 		longest = max(longest, len(labels[i]))
 	}
-	panel := chart.NewPanel("", chart.Names(buyer, labels, mostTraders), chart.Names(seller, labels, mostTraders).Downward())
-	height := min(70+28*float64(t.parties), 380)
-	if longest*t.parties > 95 {
-		panel.SlantNames()
-		height += 50
+	rows := chart.Names(seller, labels, mostTraders).Downward()
+	matrix := chart.NewPanel("Who ran whose jobs", chart.Names(buyer, labels, mostTraders), rows)
+	f := chart.Figure{LegendTitle: "Core-hours", Columns: 2, RowHeight: min(90+24*float64(t.parties), 340)}
+	if (longest+1)*t.parties > 52 {
+		matrix.SlantNames()
+		f.RowHeight += slantHeight
 	}
-	most := 0.0
+	f.Legend, f.Panels = shadeKeys(t.drawDeals(matrix), chart.Number), []*chart.Panel{matrix, t.balancePanel(rows.Titled(""))}
+	return newFigure("trade", "Core-hours sold", caption, f)
+}
+
+// drawDeals returns the core-hours that the darkest shade stands for.
+func (t *trade) drawDeals(panel *chart.Panel) (darkest float64) {
 	for _, d := range t.deals {
-		most = max(most, d.coreHours)
+		darkest = max(darkest, d.coreHours)
 	}
-	darkest := chart.Linear("", 0, most).Max
+	darkest = chart.Linear("", 0, darkest).Max
 	for i, d := range t.deals {
 		column, row, ink := i%t.parties, i/t.parties, chart.Ink
-		if panel.Boxes(shade(d.coreHours/darkest), 1, chart.Cell(column, row)); d.coreHours > 0.6*darkest {
+		if panel.Boxes(shade(d.coreHours/darkest), 1, chart.Cell(column, row)); d.coreHours > 0.65*darkest {
 			ink = chart.White
 		}
-		if t.parties <= mostNumbered {
-			panel.Text(chart.Point{X: float64(column), Y: float64(row)}, chart.Centred, ink, threeDigits(d.coreHours))
+		if label := threeDigits(d.coreHours); t.parties <= mostNumbered && len(label)*t.parties <= 56 {
+			panel.Text(chart.Point{X: float64(column), Y: float64(row)}, chart.Centred, ink, label)
 		}
 	}
-	return newFigure("trade", "Core-hours sold", caption,
-		chart.Figure{LegendTitle: "Core-hours", Legend: shadeKeys(darkest, chart.Number), Panels: []*chart.Panel{panel}, RowHeight: height})
+	return darkest
+}
+
+func (t *trade) balancePanel(rows chart.Axis) *chart.Panel {
+	balances := make([]float64, t.parties)
+	for i, d := range t.deals {
+		if seller, buyer := i/t.parties, i%t.parties; seller != buyer {
+			balances[seller] += d.coreHours
+			balances[buyer] -= d.coreHours
+		}
+	}
+	panel := chart.NewPanel("Balance of trade", span{slices.Min(balances), slices.Max(balances)}.aroundZero("Core-hours sold less bought"), rows)
+	for i, balance := range balances {
+		panel.Boxes(chart.Grey, 0, chart.Bar(i, 0, balance))
+	}
+	panel.Upright(0, zeroLine)
+	return panel
 }
 
 func (t *trade) table() *table {

@@ -88,6 +88,9 @@ func (a Axis) Downward() Axis {
 	return a
 }
 
+// Logarithmic says whether the axis came from [Log].
+func (a Axis) Logarithmic() bool { return a.scale == plot.LogScale{} }
+
 // Titled returns the axis with another label.
 func (a Axis) Titled(label string) Axis {
 	a.Label = label
@@ -96,7 +99,9 @@ func (a Axis) Titled(label string) Axis {
 
 func (a Axis) apply(to *plot.Axis) {
 	to.Min, to.Max, to.Scale, to.Padding = a.Min, a.Max, a.scale, 0
-	to.Label.Text, to.Label.Padding, to.Label.TextStyle.Color = a.Label, 4, Ink
+	if a.Label != "" {
+		to.Label.Text, to.Label.Padding = " ", 4 // only keeps room; see [Panel.draw]
+	}
 	to.Label.TextStyle.Font, to.Tick.Label.Font = lettering(textSize).Font, lettering(smallSize).Font
 	to.Tick.Marker, to.Tick.Length, to.Tick.Label.Color = plot.ConstantTicks(a.Ticks), 3, Ink
 	if to.Color, to.Tick.Color = Grey, Grey; a.bare {

@@ -61,7 +61,7 @@ func (f Figure) SVG(title string) string {
 	}
 	areas := plot.Align(rows, tiles, whole)
 	for i, p := range f.Panels {
-		p.plot.Draw(areas[i/columns][i%columns])
+		p.draw(areas[i/columns][i%columns])
 	}
 	return element(canvas, height, title)
 }
@@ -82,7 +82,7 @@ func (f Figure) placeKeys() (places []vg.Point, height vg.Length) {
 		}
 		places, at.X = append(places, at), at.X+width+14
 	}
-	return places, at.Y + legendLine/2
+	return places, at.Y + legendLine/2 + margin/2
 }
 
 func (f Figure) drawLegend(c draw.Canvas, places []vg.Point) {

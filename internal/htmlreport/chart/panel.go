@@ -25,6 +25,11 @@ func Cell(column, row int) Box {
 	return Box{Point{x - 0.5, y - 0.5}, Point{x + 0.5, y + 0.5}}
 }
 
+// Bar is a horizontal bar at a place on a vertical axis of [Names].
+func Bar(row int, from, to float64) Box {
+	return Box{Point{from, float64(row) - 0.33}, Point{to, float64(row) + 0.33}}
+}
+
 // Panel is a pair of axes, and what is drawn on them, later marks over earlier ones.
 type Panel struct {
 	plot *plot.Plot
@@ -46,6 +51,17 @@ func NewPanel(title string, x, y Axis) *Panel {
 		p.Level(y.Ticks[i].Value, rule)
 	}
 	return p
+}
+
+// draw writes the axes' labels itself. Gonum takes a label to stand at half of the axis's maximum, and
+// on a logarithmic axis shrinks the panel to make room for it there.
+func (p *Panel) draw(c draw.Canvas) {
+	p.plot.Draw(c)
+	centre, letters := new(p.plot.DataCanvas(c)).Center(), lettering(textSize)
+	letters.XAlign = draw.XCenter
+	c.FillText(letters, vg.Point{X: centre.X, Y: c.Min.Y + 2}, p.x.Label)
+	letters.Rotation = math.Pi / 2
+	c.FillText(letters, vg.Point{X: c.Min.X + textSize, Y: centre.Y}, p.y.Label)
 }
 
 // SlantNames turns the labels of the horizontal axis, so that long ones fit.

@@ -1,0 +1,89 @@
+package htmlreport_test
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+func findChromium(t *testing.T) string {
+	if testing.Short() {
+		t.Skip("-short starts no browser")
+	}
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") == "true" {
+		t.Fatal("CI needs Chromium on PATH")
+	}
+	t.Skip("there is no Chromium on PATH")
+	return ""
+}
+
+func startBrowser(t *testing.T) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
+	t.Cleanup(stopTimer)
+	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(stopBrowser)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	must(t, chromedp.Do(ctx))
+	return ctx
+}
+
+// inspect lists the figures that are drawn, and ends the page's console with a line of its own.
+const inspect = `
+	document.querySelectorAll("details").forEach(d => d.open = true);
+	console.log("scripts: " + document.scripts.length);
+	[...document.querySelectorAll("figure")]
+		.filter(f => f.querySelector("svg > g").getBoundingClientRect().height > 50 && f.querySelector("svg text"))
+		.map(f => f.id)`
+
+func TestReportsOpenInChromium(t *testing.T) {
+	browser := startBrowser(t)
+	run, _ := runReport(t, awkwardScenario(t))
+	large, _ := runReport(t, load(t, "workloads.0.jobs=1500"))
+	comparison, c := comparisonReport(t, awkwardScenario(t), "hybrid", "local")
+	for name, kind := range map[string]struct {
+		files   files
+		figures []string
+	}{
+		"run":     {run, []string{"gantt", "market", "waits", "trade", "network"}},
+		"large":   {large, []string{"gantt", "gantt-detail"}},
+		"compare": {comparison, []string{"means", "differences", "waits", "hybrid-gantt", "local-network"}},
+		"sweep":   {awkwardSweep(t, c), []string{"outcomes", "mean_wait", "welfare", "messages"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			// The page is alone in its folder, as it must need no other file.
+			page := filepath.Join(t.TempDir(), "report.html")
+			must(t, os.WriteFile(page, []byte(kind.files["report.html"]), 0o600))
+			console := chromedp.Console(browser)
+			must(t, chromedp.Do(browser, chromedp.Navigate((&url.URL{Scheme: "file", Path: filepath.ToSlash(page)}).String())))
+			drawn, err := chromedp.Run(browser, chromedp.Evaluate[[]string](inspect))
+			must(t, err)
+			for _, figure := range kind.figures {
+				if !slices.Contains(drawn, figure) {
+					t.Errorf("%s is not among the figures drawn: %v", figure, drawn)
+				}
+			}
+			for message, err := range console {
+				if must(t, err); message.Text != "scripts: 0" {
+					t.Errorf("the console says: %v", message)
+				}
+				break
+			}
+		})
+	}
+}
