@@ -17,9 +17,7 @@ type Network struct {
 	// links holds one direction of each link, in the topology's order.
 	links       []*channel
 	messageSize float64
-	// cuts counts the links that are down.
-	cuts    int
-	traffic traffic
+	traffic     traffic
 }
 
 type node struct {

@@ -55,7 +55,7 @@ func newGantt(run *extent) *gantt {
 		}
 	}
 	for _, site := range shown {
-		g.laneOf[site] = &lane{SiteResult: run.sites[site]}
+		g.laneOf[site] = &lane{SiteResult: run.sites[site], bars: make([]bar, 0, run.coreRanges[site])}
 		g.lanes = append(g.lanes, g.laneOf[site])
 	}
 	return g
@@ -73,6 +73,9 @@ func (g *gantt) figures() []figure {
 	which := ""
 	if len(g.lanes) == sampledSites && len(g.sites) > mostGanttSites {
 		which = fmt.Sprintf(" These are %d of the %s, at even steps from the busiest down.", sampledSites, report.Count(len(g.sites), "site"))
+	}
+	if g.lostAttempts > 0 {
+		which += " The figure leaves out " + report.Count(g.lostAttempts, "lost attempt") + "."
 	}
 	const meaning = "Each rectangle is a job on neighbouring cores, coloured by the way in which it got them; tints only tell jobs apart. White is idle."
 	if g.barsIn(g.period) <= mostBars {

@@ -79,7 +79,7 @@ func (s span) aroundZero(label string) chart.Axis {
 		return chart.Linear(label, -1, 1)
 	}
 	room := (s.high - s.low) * 0.07
-	a := chart.Exact(label, s.low-room, s.high+room, 5)
+	a := chart.Exact(label, s.low-room, s.high+room, 6)
 	a.Grid = true
 	return a
 }

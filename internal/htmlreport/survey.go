@@ -15,8 +15,12 @@ type extent struct {
 	// period runs from the first submission until the last job ended.
 	period
 	mechanisms []market.Mechanism
+	// lostAttempts counts the runs of jobs that a failure undid. A Result does not say when they were.
+	lostAttempts int
 	// busiest lists the sites by the share of their cores in use, and rank is each site's place in that list.
 	busiest, rank []int
+	// coreRanges counts, by site, the runs of neighbouring cores that jobs had.
+	coreRanges []int
 }
 
 // served leaves out the jobs that a failure lost for good, as the summary does.
@@ -25,13 +29,15 @@ func served(j *sim.JobResult) bool { return j.Ran && j.Outcome != market.Lost }
 func coreHours(j *sim.JobResult) float64 { return market.CoreHours(j.Cores, j.Finish.Sub(j.Start)) }
 
 func survey(result *sim.Result) *extent {
-	e := &extent{sites: result.Sites(), period: period{from: market.Never}}
+	e := &extent{sites: result.Sites(), period: period{from: market.Never}, lostAttempts: result.Summary.LostAttempts}
 	var used [mechanisms]bool
 	use := make([]float64, len(e.sites))
+	e.coreRanges = make([]int, len(e.sites))
 	for j := range result.Jobs() {
 		e.from, e.to = min(e.from, j.Submitted), max(e.to, j.Submitted, j.Answered)
 		if served(j) {
 			e.to, used[j.Mechanism] = max(e.to, j.Finish), true
+			e.coreRanges[j.Seller] += len(j.Allocated)
 			use[j.Seller] += coreHours(j) / float64(e.sites[j.Seller].Cores)
 		}
 	}

@@ -57,8 +57,11 @@ func (t *timeline) figure() figure {
 		{Label: "Price", Style: priceStyle, Line: true},
 		{Label: "Owners' cost", Style: costStyle, Line: true},
 	}
-	caption := fmt.Sprintf("Supply and demand are means over %s, for the whole grid and all types together; the cores of a site that is down count as free. "+
+	caption := fmt.Sprintf("Supply and demand are means over %s, for the whole grid and all types together. "+
 		"Price, cost and mechanism are those of the jobs that started in each %s.", duration(t.seconds()/fineSteps), duration(t.seconds()/contractSteps))
+	if t.lostAttempts > 0 {
+		caption += " The cores of a site that is down, or of a lost attempt, count as free."
+	}
 	return newFigure("market", "Supply, demand, price and mechanism", caption, chart.Figure{
 		Legend: append(legend, mechanismKeys(t.mechanisms)...), Columns: 1, RowHeight: 128,
 		Panels: []*chart.Panel{t.corePanel(), t.pricePanel(), t.mechanismPanel()},

@@ -12,6 +12,9 @@ import (
 // mostTraders is the most rows and columns of the matrix, and mostNumbered the most that leave room for numbers.
 const mostTraders, mostNumbered = 25, 10
 
+// mostSlantedNames is how many names fit under the matrix.
+const mostSlantedNames = 16
+
 // trade adds up who sold to whom: site by site or, of many sites, group by group.
 type trade struct {
 	*extent
@@ -82,7 +85,7 @@ func (t *trade) section() section {
 }
 
 func (t *trade) figure() figure {
-	caption := report.Percent(t.away/t.total) + " of all core-hours ran away from the job's own site."
+	caption := report.Percent(t.away/t.total) + " of all core-hours were used at a site other than the job's own."
 	seller, buyer := "Seller", "Buyer"
 	if t.grouped() {
 		seller, buyer = "Sellers, by rank", "Buyers, by rank"
@@ -96,7 +99,7 @@ func (t *trade) figure() figure {
 		longest = max(longest, len(labels[i]))
 	}
 	rows := chart.Names(seller, labels, mostTraders).Downward()
-	matrix := chart.NewPanel("Who ran whose jobs", chart.Names(buyer, labels, mostTraders), rows)
+	matrix := chart.NewPanel("Who ran whose jobs", chart.Names(buyer, labels, mostSlantedNames), rows)
 	f := chart.Figure{LegendTitle: "Core-hours", Columns: 2, RowHeight: min(90+24*float64(t.parties), 340)}
 	if (longest+1)*t.parties > 52 {
 		matrix.SlantNames()

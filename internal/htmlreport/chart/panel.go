@@ -32,15 +32,17 @@ func Bar(row int, from, to float64) Box {
 
 // Panel is a pair of axes, and what is drawn on them, later marks over earlier ones.
 type Panel struct {
-	plot *plot.Plot
-	x, y Axis
+	plot  *plot.Plot
+	title string
+	x, y  Axis
 }
 
 // NewPanel returns a panel with nothing but its grid.
 func NewPanel(title string, x, y Axis) *Panel {
-	p := &Panel{plot.New(), x, y}
-	p.plot.BackgroundColor, p.plot.Title.Text, p.plot.Title.Padding = nil, title, 5
-	p.plot.Title.TextStyle.Font, p.plot.Title.TextStyle.Color = lettering(titleSize).Font, Ink
+	p := &Panel{plot.New(), title, x, y}
+	if p.plot.BackgroundColor = nil; title != "" {
+		p.plot.Title.Text, p.plot.Title.Padding, p.plot.Title.TextStyle.Font = " ", 5, lettering(titleSize).Font
+	}
 	x.apply(&p.plot.X)
 	y.apply(&p.plot.Y)
 	rule := Style{Colour: Faint, Width: 0.5}
@@ -53,21 +55,24 @@ func NewPanel(title string, x, y Axis) *Panel {
 	return p
 }
 
-// draw writes the axes' labels itself. Gonum takes a label to stand at half of the axis's maximum, and
-// on a logarithmic axis shrinks the panel to make room for it there.
+// draw writes the title and the axes' labels itself, in room that blank ones keep. Gonum does not centre
+// them on the data, and shrinks a panel to fit the label of a logarithmic axis.
 func (p *Panel) draw(c draw.Canvas) {
 	p.plot.Draw(c)
-	centre, letters := new(p.plot.DataCanvas(c)).Center(), lettering(textSize)
-	letters.XAlign = draw.XCenter
-	c.FillText(letters, vg.Point{X: centre.X, Y: c.Min.Y + 2}, p.x.Label)
-	letters.Rotation = math.Pi / 2
-	c.FillText(letters, vg.Point{X: c.Min.X + textSize, Y: centre.Y}, p.y.Label)
+	data, title, label := p.plot.DataCanvas(c), lettering(titleSize), lettering(textSize)
+	centre := data.Center()
+	title.XAlign, label.XAlign = draw.XCenter, draw.XCenter
+	c.FillText(title, vg.Point{X: centre.X, Y: data.Max.Y + 5}, p.title)
+	c.FillText(label, vg.Point{X: centre.X, Y: c.Min.Y + 1}, p.x.Label)
+	label.Rotation = math.Pi / 2
+	c.FillText(label, vg.Point{X: c.Min.X + textSize, Y: centre.Y}, p.y.Label)
 }
 
 // SlantNames turns the labels of the horizontal axis, so that long ones fit.
 func (p *Panel) SlantNames() {
 	label := &p.plot.X.Tick.Label
 	label.Rotation, label.XAlign, label.YAlign = math.Pi/4, draw.XRight, draw.YCenter
+	p.plot.X.Padding = 6
 }
 
 // mark is a gonum plotter that is given the means to place points.
