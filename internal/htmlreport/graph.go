@@ -142,6 +142,7 @@ func (g *graph) freeSide(node int, places []chart.Point) chart.Side {
 			widest, middle = room, angles[i]+gap/2
 		}
 	}
+	// In a narrow angle there is room only further out.
 	sin, cos := math.Sincos(middle)
-	return chart.Side{X: cos, Y: sin, Away: min(float64(len(angles)-2)*3.5, 26)}
+	return chart.Side{X: cos, Y: sin, Away: min(max(22/widest-12, 0), 24)}
 }

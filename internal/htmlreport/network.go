@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot/vg"
 
@@ -12,8 +13,8 @@ import (
 	"github.com/gridmarket-go/gridmarket/network"
 )
 
-// The map has the busiest mostLinks, and names its nodes if they are at most mostNamedNodes. rankedLinks get a bar.
-const mostLinks, mostNamedNodes, rankedLinks = 300, 30, 12
+// The map has the busiest mostLinks, and names its nodes if that takes at most mostLetters. rankedLinks get a bar.
+const mostLinks, mostLetters, rankedLinks = 300, 250, 12
 
 var (
 	siteMarker   = chart.Style{Colour: chart.Ink}
@@ -74,11 +75,17 @@ func mapPanel(run *extent, links []link) *chart.Panel {
 	for _, l := range links {
 		g.join(l.From, l.To)
 	}
-	places, named, room := g.layout(), len(g.names) <= mostNamedNodes, 1.05
-	if named {
-		room = 1.5
+	labels, letters, longest := make([]string, len(g.names)), 0, 0
+	for i, name := range g.names {
+		labels[i] = chart.Label(name, 12)
+		length := utf8.RuneCountInString(labels[i])
+		letters, longest = letters+length+2, max(longest, length)
 	}
-	panel := chart.NewPanel("Map", chart.Hidden(-room, room), chart.Hidden(-(1+room)/2, (1+room)/2))
+	places, named, across, up := g.layout(), letters <= mostLetters, 1.1, 1.05
+	if named {
+		across, up = 1.15+0.07*float64(longest), 1.2
+	}
+	panel := chart.NewPanel("Map", chart.Hidden(-across, across), chart.Hidden(-up, up))
 	for _, l := range slices.Backward(links) {
 		weight := 0.0
 		if l.load() > 0 {
@@ -96,9 +103,9 @@ func mapPanel(run *extent, links []link) *chart.Panel {
 		if hasSite[name] {
 			marker = siteMarker
 		}
-		marker.Radius = vg.Length(min(3.5, max(25/math.Sqrt(float64(len(g.names))), 1)))
+		marker.Radius = vg.Length(min(3.5, 14/math.Sqrt(float64(len(g.names)))))
 		if panel.Markers(marker, places[i]); named {
-			panel.Text(places[i], g.freeSide(i, places), chart.Ink, chart.Label(name, 12))
+			panel.Text(places[i], g.freeSide(i, places), chart.Ink, labels[i])
 		}
 	}
 	return panel

@@ -24,15 +24,17 @@ func newOccupancy(run *extent) *occupancy {
 		rows := min(len(run.sites), occupancyRows)
 		o.inUse, o.coresInRow = newRaster(occupancyColumns, rows), make([]float64, rows)
 		for i, site := range run.sites {
-			o.coresInRow[run.group(i, rows)] += float64(site.Cores)
+			o.coresInRow[o.rowOf(i)] += float64(site.Cores)
 		}
 	}
 	return o
 }
 
+func (o *occupancy) rowOf(site int) int { return o.rank[site] * o.inUse.rows / len(o.sites) }
+
 func (o *occupancy) add(j *sim.JobResult) {
 	if o.inUse != nil {
-		row, rows := o.group(j.Seller, o.inUse.rows), float64(o.inUse.rows)
+		row, rows := o.rowOf(j.Seller), float64(o.inUse.rows)
 		o.inUse.add(o.share(j.Start), o.share(j.Finish), float64(row)/rows, float64(row+1)/rows, float64(j.Cores)/o.coresInRow[row])
 	}
 }

@@ -53,7 +53,7 @@ func ring(nodes ...string) (links string) {
 func TestALargeRunIsReduced(t *testing.T) {
 	f, _ := runReport(t, load(t, "sites=[{name: s, count: 40, resources: [{cores: 8}]}]", "workloads.0.jobs=500", "load=0.9", "network="))
 	f.wantIn(t, "figures/gantt.svg", "<image")
-	f.wantIn(t, "report.html", "6 of the 40 sites", `id="gantt-detail"`, `id="occupancy"`, "gathered in 25 groups", "the first 20 of 40 rows")
+	f.wantIn(t, "report.html", "6 of the 40 sites", `id="gantt-detail"`, `id="occupancy"`, "gathered in 20 groups", "the first 20 of 40 rows")
 	if rows := len(f.records(t, "tables/sites.csv")); rows != 41 {
 		t.Errorf("sites.csv has %d rows", rows)
 	}

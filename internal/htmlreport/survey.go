@@ -63,9 +63,6 @@ func survey(result *sim.Result) *extent {
 	return e
 }
 
-// group says which of so many groups a site is in, when they are filled evenly from the busiest site down.
-func (e *extent) group(site, groups int) int { return e.rank[site] * groups / len(e.sites) }
-
 // largestFirst returns the places of the items, in order of falling size.
 func largestFirst[T any](items []T, size func(T) float64) []int {
 	order := make([]int, len(items))

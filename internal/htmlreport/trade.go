@@ -18,7 +18,8 @@ const mostSlantedNames = 16
 // trade adds up who sold to whom: site by site or, of many sites, group by group.
 type trade struct {
 	*extent
-	parties int
+	// Each of the parties has groupSize sites, but for the last, which may have fewer.
+	parties, groupSize int
 	// deals is by seller, then by buyer.
 	deals       []deal
 	total, away float64
@@ -30,15 +31,16 @@ type deal struct {
 }
 
 func newTrade(run *extent) *trade {
-	parties := min(len(run.sites), mostTraders)
-	return &trade{extent: run, parties: parties, deals: make([]deal, parties*parties)}
+	groupSize := (len(run.sites) + mostTraders - 1) / mostTraders
+	parties := (len(run.sites) + groupSize - 1) / groupSize
+	return &trade{extent: run, parties: parties, groupSize: groupSize, deals: make([]deal, parties*parties)}
 }
 
-func (t *trade) grouped() bool { return t.parties < len(t.sites) }
+func (t *trade) grouped() bool { return t.groupSize > 1 }
 
 func (t *trade) party(site int) int {
 	if t.grouped() {
-		return t.group(site, t.parties)
+		return t.rank[site] / t.groupSize
 	}
 	return site
 }
@@ -57,9 +59,8 @@ func (t *trade) add(j *sim.JobResult) {
 // names are those of the sites, or else each group's range of ranks.
 func (t *trade) names() []string {
 	names := make([]string, t.parties)
-	firstRank := func(group int) int { return (group*len(t.sites) + t.parties - 1) / t.parties }
 	for i := range names {
-		switch first, last := firstRank(i)+1, firstRank(i+1); {
+		switch first, last := i*t.groupSize+1, min((i+1)*t.groupSize, len(t.sites)); {
 		case !t.grouped():
 			names[i] = t.sites[i].Name
 		case first == last:
@@ -117,7 +118,7 @@ func (t *trade) drawDeals(panel *chart.Panel) (darkest float64) {
 	darkest = chart.Linear("", 0, darkest).Max
 	for i, d := range t.deals {
 		column, row, ink := i%t.parties, i/t.parties, chart.Ink
-		if panel.Boxes(shade(d.coreHours/darkest), 1, chart.Cell(column, row)); d.coreHours > 0.65*darkest {
+		if panel.Boxes(shade(d.coreHours/darkest), 1, chart.Cell(column, row)); d.coreHours > 0.6*darkest {
 			ink = chart.White
 		}
 		if label := threeDigits(d.coreHours); t.parties <= mostNumbered && len(label)*t.parties <= 56 {
