@@ -2,8 +2,11 @@ package htmlreport
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/plot"
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
 	"github.com/gridmarket-go/gridmarket/internal/report"
@@ -45,12 +48,16 @@ func comparisonVerdict(c *sim.Comparison, metrics []*sim.Metric) (verdict []find
 	for p := 1; p < len(c.Policies); p++ {
 		var intervals []string
 		for _, topic := range report.Topics {
-			if m := named(metrics, topic.Metric); !alwaysZero(m) && m.Estimates[p].Difference != nil {
+			if m := named(metrics, topic.Metric); m != nil && differs(m.Estimates[p]) {
 				intervals = append(intervals, topic.Words+" "+interval(m, m.Estimates[p].Difference))
 			}
 		}
-		if sentence := report.VerdictAgainst(c, p); sentence != "" {
-			verdict = append(verdict, finding{sentence, fmt.Sprintf("%s less %s: %s.", c.Policies[p], c.Policies[0], strings.Join(intervals, "; "))})
+		f := finding{Sentence: report.VerdictAgainst(c, p)}
+		if len(intervals) > 0 {
+			f.Evidence = fmt.Sprintf("%s less %s: %s.", c.Policies[p], c.Policies[0], strings.Join(intervals, "; "))
+		}
+		if f.Sentence != "" {
+			verdict = append(verdict, f)
 		}
 	}
 	switch {
@@ -62,6 +69,8 @@ func comparisonVerdict(c *sim.Comparison, metrics []*sim.Metric) (verdict []find
 	return verdict
 }
 
+func differs(e sim.Estimate) bool { return e.Difference != nil && e.Difference.Mean != 0 }
+
 func policyAxis(policies []string) chart.Axis {
 	var labels []string
 	for _, key := range policyKeys(policies, false, false) {
@@ -72,7 +81,7 @@ func policyAxis(policies []string) chart.Axis {
 
 // meanFigures returns one figure of the metrics that the verdict speaks of, or none if all are zero.
 func meanFigures(c *sim.Comparison, metrics []*sim.Metric) []figure {
-	f := chart.Figure{Columns: 2, RowHeight: 50 + 17*float64(len(c.Policies))}
+	f := chart.Figure{Columns: 2, RowHeight: 60 + 17*float64(len(c.Policies))}
 	for _, topic := range report.Topics {
 		if m := named(metrics, topic.Metric); !alwaysZero(m) {
 			f.Panels = append(f.Panels, meanPanel(c, m, topic))
@@ -88,19 +97,30 @@ func meanFigures(c *sim.Comparison, metrics []*sim.Metric) []figure {
 }
 
 func meanPanel(c *sim.Comparison, m *sim.Metric, topic report.Topic) *chart.Panel {
-	var means span
+	means := emptySpan()
 	for _, e := range m.Estimates {
 		if e.Mean != nil {
 			means.cover(*e.Mean, *e.Mean)
 		}
 	}
-	const roomForNumbers = 0.35
-	x := chart.Exact("", means.low, means.high+roomForNumbers*(means.high-means.low), 4)
+	const roomForNumbers = 0.45
+	low, high := min(means.low, 0), max(means.high, 0)
+	x := chart.Exact("", low, high+roomForNumbers*(high-low), 4)
+	if means.needsLog() {
+		x = chart.Log("Log scale", means.low/1.5, means.high*math.Pow(means.high/means.low, roomForNumbers))
+		x.Ticks = slices.DeleteFunc(x.Ticks, func(t plot.Tick) bool { return t.Value > 10*means.high })
+		x.Grid = false
+	}
 	panel := chart.NewPanel(m.Label+": "+better(topic), x, policyAxis(c.Policies))
 	for p, e := range m.Estimates {
-		if y := float64(p); e.Mean != nil {
+		if e.Mean == nil {
+			continue
+		}
+		end := chart.Point{X: max(*e.Mean, 0), Y: float64(p)}
+		if panel.Text(end, chart.Side{X: 1}, chart.Ink, report.Figure(*e.Mean)); x.Logarithmic() {
+			panel.Markers(policyStyle(e.Policy), end) // a bar's length would mean nothing
+		} else {
 			panel.Boxes(policyStyle(e.Policy).Colour, 0, chart.Bar(p, 0, *e.Mean))
-			panel.Text(chart.Point{X: max(*e.Mean, 0), Y: y}, chart.Side{X: 1, Away: -2}, chart.Ink, report.Figure(*e.Mean))
 		}
 	}
 	return panel
@@ -120,8 +140,11 @@ func differenceFigures(c *sim.Comparison, metrics []*sim.Metric) []figure {
 		Columns: 3, RowHeight: 50 + 14*float64(len(c.Policies)-1),
 	}
 	for _, m := range metrics {
-		if slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Difference != nil && e.Difference.Mean != 0 }) {
-			f.Panels = append(f.Panels, differencePanel(c, m, len(f.Panels)%f.Columns == 0))
+		if slices.ContainsFunc(m.Estimates, differs) {
+			panel, logarithmic := differencePanel(c, m, len(f.Panels)%f.Columns == 0)
+			if f.Panels = append(f.Panels, panel); logarithmic {
+				f.Legend = slices.Concat(clarityKeys, []chart.Key{{Label: "* Logarithmic on both sides of zero", Style: chart.Style{Colour: chart.White}}})
+			}
 		}
 	}
 	if len(f.Panels) == 0 {
@@ -134,19 +157,26 @@ func differenceFigures(c *sim.Comparison, metrics []*sim.Metric) []figure {
 	return []figure{newFigure("differences", "Differences from "+c.Policies[0], caption, f)}
 }
 
-func differencePanel(c *sim.Comparison, m *sim.Metric, withNames bool) *chart.Panel {
+func differencePanel(c *sim.Comparison, m *sim.Metric, withNames bool) (panel *chart.Panel, logarithmic bool) {
 	scale, label := plotted(m)
-	var differences span
+	differences, sizes := span{}, emptySpan()
 	for _, e := range m.Estimates {
-		if e.Difference != nil {
-			differences.cover(bounds(e.Difference, scale))
+		if differs(e) {
+			low, high := bounds(e.Difference, scale)
+			differences.cover(low, high)
+			sizes.cover(max(-low, high), max(-low, high))
 		}
+	}
+	x := differences.aroundZero("")
+	if sizes.needsLog() {
+		least := max(sizes.low, sizes.high/1e4)
+		x, label = chart.LogAroundZero("", 2*min(differences.low, -least/20), 2*max(differences.high, least/20), least), label+"*"
 	}
 	y := policyAxis(c.Policies[1:])
 	if !withNames {
 		y.Ticks = nil
 	}
-	panel := chart.NewPanel(label, differences.aroundZero(""), y)
+	panel = chart.NewPanel(label, x, y)
 	panel.Upright(0, zeroLine)
 	for p, e := range m.Estimates[1:] {
 		if d := e.Difference; d != nil {
@@ -154,7 +184,7 @@ func differencePanel(c *sim.Comparison, m *sim.Metric, withNames bool) *chart.Pa
 			drawDifference(panel, e.Policy, d.Clear, chart.Point{X: low, Y: float64(p)}, chart.Point{X: high, Y: float64(p)})
 		}
 	}
-	return panel
+	return panel, sizes.needsLog()
 }
 
 func comparisonTable(c *sim.Comparison, metrics []*sim.Metric) *table {

@@ -73,6 +73,9 @@ func emptySpan() span { return span{math.Inf(1), math.Inf(-1)} }
 
 func (s *span) cover(low, high float64) { s.low, s.high = min(s.low, low), max(s.high, high) }
 
+// needsLog says that on a linear axis the least of the numbers could not be told from zero.
+func (s span) needsLog() bool { return s.low > 0 && s.high >= 30*s.low }
+
 // aroundZero is an axis for differences, with a little room on both sides.
 func (s span) aroundZero(label string) chart.Axis {
 	if s.low == s.high {

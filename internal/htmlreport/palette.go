@@ -29,15 +29,15 @@ var policyStyles = map[string]chart.Style{
 	"auction":        {Colour: indigo, Shape: chart.TriangleUp, Dashes: dashDotted},
 	"fifo":           {Colour: vermilion, Shape: chart.Square, Dashes: dashed},
 	"backfill":       {Colour: green, Shape: chart.Diamond, Dashes: dashDotted},
-	"smallest-first": {Colour: chart.RGB(0xcc79a7), Shape: chart.TriangleLeft, Dashes: shortDash},
-	"local":          {Colour: chart.RGB(0x555555), Shape: chart.TriangleRight, Dashes: dotted},
+	"smallest-first": {Colour: chart.RGB(0xcc79a7), Shape: chart.Star, Dashes: shortDash},
+	"local":          {Colour: chart.RGB(0x555555), Shape: chart.Cross, Dashes: dotted},
 	"condor":         {Colour: chart.RGB(0x882255), Shape: chart.TriangleUp, Dashes: dotted},
 	"fork":           {Colour: chart.RGB(0x56b4e9), Shape: chart.TriangleDown, Dashes: dashDotted},
 	"least-loaded":   {Colour: chart.RGB(0x999933), Shape: chart.Diamond, Dashes: shortDash},
 	"round-robin":    {Colour: chart.RGB(0x117733), Shape: chart.Square, Dashes: dotted},
 	"random":         {Colour: chart.RGB(0x999999), Shape: chart.Circle, Dashes: dashed},
-	"magate":         {Colour: chart.RGB(0xaa4499), Shape: chart.TriangleLeft, Dashes: dashed},
-	"migrate":        {Colour: chart.RGB(0x44aa99), Shape: chart.TriangleRight, Dashes: dashDotted},
+	"magate":         {Colour: chart.RGB(0xaa4499), Shape: chart.Star, Dashes: dashed},
+	"migrate":        {Colour: chart.RGB(0x44aa99), Shape: chart.Cross, Dashes: dashDotted},
 }
 
 func policyStyle(policy string) chart.Style {

@@ -17,8 +17,6 @@ import (
 const (
 	// mostFacets is the most rows of panels in a metric's figure.
 	mostFacets = 12
-	// logRatio is how many times its least value a range must reach to get a logarithmic axis.
-	logRatio = 30
 	// slantHeight is the further room that slanted names need, in points.
 	slantHeight = 50
 )
@@ -66,7 +64,7 @@ func (g *sweepGrid) keyAxis() keyAxis {
 		for i := range a.places {
 			a.places[i] = float64(i)
 		}
-	case low > 0 && high >= logRatio*low:
+	case span{low, high}.needsLog():
 		a.Axis = chart.Log(chart.Label(g.key, 40)+" (log scale)", low, high)
 		room := math.Pow(high/low, 0.06)
 		a.Min, a.Max, a.Grid = low/room, high*room, false
@@ -140,7 +138,7 @@ func (g *sweepGrid) metricAxes(m *sim.Metric, facets int) (meanAxis, differenceA
 	if _, detail, long := strings.Cut(label, ", "); long && len(label) > 32 {
 		label = strings.ToUpper(detail[:1]) + detail[1:]
 	}
-	if meanAxis = chart.Linear(label, min(means.low, 0), max(means.high, 0)); means.low > 0 && means.high >= logRatio*means.low {
+	if meanAxis = chart.Linear(label, min(means.low, 0), max(means.high, 0)); means.needsLog() {
 		meanAxis = chart.Log(label, means.low, means.high)
 	}
 	return meanAxis, differences.aroundZero("Difference from " + chart.Label(g.Policies[0], 16))

@@ -84,7 +84,7 @@ func (t *timeline) corePanel() *chart.Panel {
 	most := max(slices.Max(supply), slices.Max(demand))
 	y := chart.Linear("Cores", 0, most)
 	if most > 4*float64(t.cores) {
-		y = chart.LogFromZero("Cores (log scale)", most)
+		y = chart.LogAroundZero("Cores (log scale)", 0, chart.RoundUp(most), 10)
 	}
 	panel := chart.NewPanel("", t.axis().Titled(""), y)
 	panel.Line(supplyStyle, t.series(supply)...)

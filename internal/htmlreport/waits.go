@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 
@@ -104,16 +105,18 @@ func (w *waitCounts) distribution(from, to float64) (atMost, longer []chart.Poin
 	return atMost, longer
 }
 
+// familiarTimes has first those that keep their place where there is not room for all.
+var familiarTimes = []plot.Tick{
+	{Value: 0.001, Label: "1 ms"}, {Value: 1, Label: "1 s"}, {Value: 60, Label: "1 min"}, {Value: 3600, Label: "1 h"}, {Value: 86400, Label: "1 day"},
+	{Value: 30 * 86400, Label: "30 days"}, {Value: 0.01, Label: "10 ms"}, {Value: 0.1, Label: "0.1 s"}, {Value: 10, Label: "10 s"}, {Value: 600, Label: "10 min"},
+}
+
 // waitAxis has ticks at familiar lengths of time, if it is long enough for a few.
 func waitAxis(shortest, longest float64) chart.Axis {
 	a := chart.Log("Wait (s, log scale)", shortest, longest)
 	var ticks []plot.Tick
-	for _, t := range []plot.Tick{
-		{Value: 0.001, Label: "1 ms"}, {Value: 0.01, Label: "10 ms"}, {Value: 0.1, Label: "0.1 s"}, {Value: 1, Label: "1 s"}, {Value: 10, Label: "10 s"},
-		{Value: 60, Label: "1 min"}, {Value: 600, Label: "10 min"}, {Value: 3600, Label: "1 h"}, {Value: 86400, Label: "1 day"},
-		{Value: 864000, Label: "10 days"}, {Value: 365 * 86400, Label: "1 year"},
-	} {
-		crowded := len(ticks) > 0 && math.Log(t.Value/ticks[len(ticks)-1].Value) < math.Log(a.Max/a.Min)/10
+	for _, t := range familiarTimes {
+		crowded := slices.ContainsFunc(ticks, func(u plot.Tick) bool { return math.Abs(math.Log(t.Value/u.Value)) < math.Log(a.Max/a.Min)/8.5 })
 		if t.Value >= a.Min*0.99 && t.Value <= a.Max && !crowded {
 			ticks = append(ticks, t)
 		}

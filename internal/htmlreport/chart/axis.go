@@ -57,16 +57,29 @@ func Log(label string, low, high float64) Axis {
 	return a
 }
 
-// LogFromZero is like Log, but has room for zero below 1.
-func LogFromZero(label string, high float64) Axis {
-	a := Log(label, 10, high)
-	a.Min, a.Ticks, a.scale = 0, append([]plot.Tick{{Label: "0"}}, a.Ticks...), logFromZero{}
+// LogAroundZero covers low to high, which must include zero. It is logarithmic on both sides, down to
+// a power of ten near `least`, and linear within that.
+func LogAroundZero(label string, low, high, least float64) Axis {
+	unit := math.Pow(10, math.Floor(math.Log10(least)))
+	scale := logAroundZero{unit / 3}
+	a := Axis{Label: label, Min: low, Max: high, Grid: true, scale: scale, Ticks: []plot.Tick{{Label: "0"}}}
+	const apart = 0.16 // of the axis's length
+	for _, sign := range []float64{-1, 1} {
+		previous := 0.0
+		for x := sign * unit; x >= low && x <= high; x *= 10 {
+			if math.Abs(scale.Normalize(low, high, x)-scale.Normalize(low, high, previous)) >= apart {
+				previous, a.Ticks = x, append(a.Ticks, plot.Tick{Value: x, Label: Number(x)})
+			}
+		}
+	}
 	return a
 }
 
-type logFromZero struct{}
+type logAroundZero struct{ knee float64 }
 
-func (logFromZero) Normalize(_, high, x float64) float64 { return math.Log1p(x) / math.Log1p(high) }
+func (s logAroundZero) Normalize(low, high, x float64) float64 {
+	return plot.LinearScale{}.Normalize(math.Asinh(low/s.knee), math.Asinh(high/s.knee), math.Asinh(x/s.knee))
+}
 
 // Names puts the names at 0, 1 and so on. Where there are more than `most`, it labels only some.
 func Names(label string, names []string, most int) Axis {

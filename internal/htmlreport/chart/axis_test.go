@@ -15,7 +15,7 @@ func TestTicksAreRound(t *testing.T) {
 		"0 0.5M 1M 1.5M 2M":     chart.Linear("", 0, 1.9e6),
 		"4,100 4,120 4,140":     chart.Exact("", 4081, 4141, 4),
 		"0.01 0.1 1 10":         chart.Log("", 0.03, 7),
-		"0 10 100 1,000 10k":    chart.LogFromZero("", 4000),
+		"0 -10 10 100 1,000":    chart.LogAroundZero("", -20, 1000, 15),
 		"0 1e-06 2e-06 3e-06":   chart.Linear("", 0, 2.6e-6),
 		"first third fifth one": chart.Names("", []string{"first", "second", "third", "fourth", "fifth one"}, 3),
 	} {

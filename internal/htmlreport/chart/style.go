@@ -24,17 +24,19 @@ type Style struct {
 type Shape struct {
 	corners int
 	angle   float64
+	// pointed draws every second corner in, which makes a star.
+	pointed bool
 }
 
 // The markers.
 var (
-	Circle        = Shape{}
-	Square        = Shape{4, 45}
-	Diamond       = Shape{4, 0}
-	TriangleUp    = Shape{3, 90}
-	TriangleDown  = Shape{3, 270}
-	TriangleLeft  = Shape{3, 180}
-	TriangleRight = Shape{3, 0}
+	Circle       = Shape{}
+	Square       = Shape{4, 45, false}
+	Diamond      = Shape{4, 0, false}
+	TriangleUp   = Shape{3, 90, false}
+	TriangleDown = Shape{3, 270, false}
+	Star         = Shape{10, 90, true}
+	Cross        = Shape{8, 45, true}
 )
 
 // Solid returns the style without its dashes.
@@ -56,8 +58,11 @@ func (s Style) mark(c draw.Canvas, at vg.Point) {
 	}
 	for i := range s.Shape.corners {
 		sin, cos := math.Sincos((s.Shape.angle/360 + float64(i)/float64(s.Shape.corners)) * 2 * math.Pi)
-		// A polygon needs a larger radius to look as heavy as a circle.
-		if corner := at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(1.3 * radius)); i == 0 {
+		reach := 1.3 * radius // to look as heavy as a circle
+		if s.Shape.pointed {
+			reach = [2]vg.Length{1.7, 0.75}[i%2] * radius
+		}
+		if corner := at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(reach)); i == 0 {
 			outline.Move(corner)
 		} else {
 			outline.Line(corner)
