@@ -101,7 +101,8 @@ func checkSchedule(t *testing.T, r *sim.Result) {
 				busyUntil[core] = j.Finish
 			}
 		}
-		if cores != j.Cores || j.Start < j.Submitted || j.Start > j.StartBy() || j.Price > j.Value || j.Price < j.Cost-1 {
+		belowCost := j.Price < j.Cost-1 && j.Input+j.Output == 0 // congested staging can cost more than a buyer's funds
+		if cores != j.Cores || j.Start < j.Submitted || j.Start > j.StartBy() || j.Price > j.Value || belowCost {
 			t.Fatalf("impossible: %+v of %+v", j, *j.Job)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/htmlreport"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/report"
@@ -77,6 +78,7 @@ func (f *compareFlags) compare(c *cobra.Command, name string) error {
 // produce compares, and writes the results if there is a folder for them.
 func (f *compareFlags) produce(c *cobra.Command, file *scenario.File) (comparison *sim.Comparison, err error) {
 	experiment := sim.Experiment{Policies: f.policies}
+	digests := make([]*htmlreport.Digest, len(f.policies))
 	var folder *outdir.Folder
 	if f.out != "" {
 		files := []string{"summary.json", "results.csv"}
@@ -87,7 +89,12 @@ func (f *compareFlags) produce(c *cobra.Command, file *scenario.File) (compariso
 			return nil, err
 		}
 		defer folder.Discard()
-		experiment.First = func(r *sim.Result) error { return writeResult(folder, r.Summary.Policy, r) }
+		experiment.First = func(r *sim.Result) error {
+			if !f.noReport {
+				digests[slices.Index(f.policies, r.Summary.Policy)] = htmlreport.NewDigest(r)
+			}
+			return writeResult(folder, r.Summary.Policy, r)
+		}
 	}
 	advance, done := showProgress()
 	experiment.Progress = advance
@@ -97,6 +104,11 @@ func (f *compareFlags) produce(c *cobra.Command, file *scenario.File) (compariso
 	}
 	if err := writeComparison(folder, comparison); err != nil {
 		return nil, err
+	}
+	if !f.noReport {
+		if err := htmlreport.Comparison(folder.Write, comparison, digests); err != nil {
+			return nil, err
+		}
 	}
 	return comparison, folder.Commit()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/htmlreport"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/report"
@@ -72,6 +73,11 @@ func (f *runFlags) produce(c *cobra.Command, file *scenario.File) (result *sim.R
 	}
 	if err := writeResult(folder, "", result); err != nil {
 		return nil, err
+	}
+	if !f.noReport {
+		if err := htmlreport.Run(folder.Write, result); err != nil {
+			return nil, err
+		}
 	}
 	return result, folder.Commit()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gridmarket-go/gridmarket/internal/htmlreport"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/manifest"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
@@ -154,6 +155,11 @@ func (o output) finishSweep(plan *sweep.Plan, complete func(*sweep.Sweep) error)
 	summary, err := writeSweep(folder, s)
 	if err != nil {
 		return nil, err
+	}
+	if !o.noReport {
+		if err := htmlreport.Sweep(folder.Write, summary); err != nil {
+			return nil, err
+		}
 	}
 	return summary, folder.Commit()
 }
