@@ -110,6 +110,8 @@ func (c *Coordinator) hearProposal(msg *protocols.Propose) {
 			t.hold(s)
 		}
 		t.offers.Consider(msg.Ticket.Seat, msg.Offer)
+	} else {
+		c.silence(s.stall) // an advert was lost, and calling again at once would get the same offer
 	}
 	if t.request == nil {
 		c.reject(t, s)

@@ -27,9 +27,17 @@ func (e *Estimator) Add(observed []Observation) {
 		for i, m := range metrics {
 			value := m.of(&observed[p])
 			e.samples[p][i].values.add(value)
-			e.samples[p][i].differences.add(value - m.of(&observed[0]))
+			e.samples[p][i].differences.add(beyondRounding(value, m.of(&observed[0])))
 		}
 	}
+}
+
+// beyondRounding returns a - b, or zero where summing in another order could explain it.
+func beyondRounding(a, b float64) float64 {
+	if math.Abs(a-b) <= 1e-9*min(math.Abs(a), math.Abs(b)) {
+		return 0
+	}
+	return a - b
 }
 
 // Metrics compares each policy with the first. `random` says whether anything depended on the seed.
