@@ -46,7 +46,7 @@ func drawJobs(t *rapid.T, overrun int) []job {
 
 // play steps through time. Within an instant submissions come first, then finishes in order of start.
 func play(jobs []job, submit, finish func(*job, market.Time), tick func(market.Time)) []market.Time {
-	for now := market.Time(0); now < 2000; now++ {
+	for now := range market.Time(2000) {
 		var finishing []*job
 		for i := range jobs {
 			if j := &jobs[i]; j.Submitted == now {

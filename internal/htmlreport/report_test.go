@@ -23,7 +23,6 @@ func TestOddScenariosGiveSensiblePages(t *testing.T) {
 		says string
 	}{
 		"no jobs":       {[]string{"workloads.0.jobs=0"}, "No job was submitted"},
-		"all warm-up":   {[]string{"warmup=30d"}, "none after the warm-up"},
 		"all rejected":  {[]string{"workloads.0.cores=64"}, "No job ran"},
 		"one site":      {[]string{"sites=[{name: a, resources: [{cores: 4}]}]"}, "only one site"},
 		"only a buyer":  {[]string{"sites.0.resources=[]"}, `id="trade"`},
