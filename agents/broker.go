@@ -13,14 +13,17 @@ import (
 // Broker acts for the users of a site. It requests a place for each job and follows it to its end.
 // It alone numbers a job's attempts, accepts its result and pays.
 //
-// Its host submits a job by sending it the *market.Job, and can send [Withdraw] and [Rebid].
+// Its host submits a job by sending it the *market.Job, and can send [Withdraw], [Rebid] and [Grant].
 type Broker struct {
 	agent
-	route    Route
-	contacts Contacts
-	client   Client
-	ledger   *market.Ledger
-	cases    table[market.JobID, jobCase]
+	route      Route
+	contacts   Contacts
+	client     Client
+	ledger     *market.Ledger
+	mayHaveRun func(market.Attempt) bool
+	// woke is when the broker last found that it had been frozen.
+	woke  market.Time
+	cases table[market.JobID, jobCase]
 	// cancelling lists the cases whose Cancel is repeated at each upkeep.
 	cancelling  []*jobCase
 	spareCases  spare.Stack[jobCase]
@@ -98,12 +101,15 @@ type Brokerage struct {
 	Client   Client
 	// Ledger holds the users' money. Only agents on the broker's goroutine may share it.
 	Ledger *market.Ledger
+	// MayHaveRun is for a host that sees every award. An attempt for which it reports false, and that is
+	// then lost, is asked for again at once and uses up no retry.
+	MayHaveRun func(market.Attempt) bool
 }
 
 // NewBroker returns a broker with no jobs.
 func NewBroker(id Identity, with Brokerage) *Broker {
 	return &Broker{
-		agent: newAgent(id), route: with.Route, contacts: with.Contacts, client: with.Client, ledger: with.Ledger,
+		agent: newAgent(id), route: with.Route, contacts: with.Contacts, client: with.Client, ledger: with.Ledger, mayHaveRun: with.MayHaveRun,
 		wallets: map[walletKey]*wallet{}, earnings: map[*protocols.Agent]*market.Account{},
 	}
 }
@@ -117,6 +123,8 @@ func (b *Broker) Receive(ctx actor.Context) {
 		b.withdraw(b.cases.get(market.JobID(msg)))
 	case Rebid:
 		b.rebid(b.cases.get(msg.Job), msg.Bid)
+	case Grant:
+		b.addFunds(msg)
 	case *protocols.Agree:
 		b.explainWait(msg)
 	case *protocols.Awarded:
@@ -219,7 +227,11 @@ func (b *Broker) follow(msg *protocols.Referral) {
 func (b *Broker) explainWait(msg *protocols.Agree) {
 	if c := b.current(msg.Attempt); c != nil && c.manager == nil {
 		c.pricedOut = msg.Reason == reasonPricedOut
-		b.client.Waiting(c.job, msg.Reason)
+		if c.pricedOut && c.bid < c.wanted {
+			b.client.Waiting(c.job, reasonBroke)
+		} else {
+			b.client.Waiting(c.job, msg.Reason)
+		}
 		b.fund(c.wallet)
 	}
 }
@@ -263,6 +275,8 @@ func (b *Broker) renew(msg *protocols.Renew) {
 	for _, attempt := range msg.Attempts {
 		if c := b.current(attempt); c != nil && b.grant(c, msg.Sender, reply.LeaseEnd) {
 			reply.Attempts = append(reply.Attempts, attempt)
+		} else {
+			reply.Over = append(reply.Over, attempt)
 		}
 	}
 	b.send(reply)
@@ -306,7 +320,7 @@ func (b *Broker) settle(msg *protocols.Result) {
 		Outcome: msg.Outcome, Handling: msg.Contract.Handling, Contract: msg.Contract, Manager: msg.Sender,
 		Start: msg.Start, Finish: msg.Finish, Output: msg.Output,
 	}
-	r.Price, r.Cost = msg.Contract.Charge(msg.Start, msg.Finish)
+	r.Price, r.Cost = msg.Contract.Charge(msg.Start.Add(msg.Suspended), msg.Finish)
 	if r.Outcome == market.Lost {
 		r.Price, r.Reason = 0, reasonLapsed
 	}
@@ -324,6 +338,9 @@ func (b *Broker) endAttempt(c *jobCase, r Receipt) {
 		b.client.Waiting(c.job, "")
 		b.requestWhenFunded(c)
 		return
+	}
+	if r.Outcome == market.Lost && c.cancelled {
+		r.Outcome, r.Reason = market.Cancelled, reasonCancelled
 	}
 	if r.Reason == reasonPricedOut && c.bid < c.wanted || r.Outcome == market.Cancelled && c.broke {
 		r.Outcome, r.Reason = market.Rejected, reasonBroke
@@ -349,6 +366,8 @@ func (b *Broker) tryAgain(c *jobCase, outcome market.Outcome) bool {
 	case outcome == market.Rejected:
 		c.rejections++
 		return b.route(c.job, b.contacts, c.rejections) != nil
+	case outcome == market.Lost && b.neverRan(c):
+		return true
 	case outcome == market.Failed || outcome == market.Lost:
 		c.retries++
 		return c.retries <= c.job.Retries
@@ -356,14 +375,28 @@ func (b *Broker) tryAgain(c *jobCase, outcome market.Outcome) bool {
 	return false
 }
 
+func (b *Broker) neverRan(c *jobCase) bool { return b.mayHaveRun != nil && !b.mayHaveRun(c.current()) }
+
+// lapse gives up an attempt whose lease has ended, unless the broker itself was frozen and so could not renew it.
+func (b *Broker) lapse(c *jobCase) {
+	if grace := b.woke.Add(b.Timing.Lease / 2); b.woke != 0 && b.now < grace {
+		b.schedule(&c.due, grace, c)
+	} else {
+		b.endUnanswered(c, market.Lost, reasonLapsed)
+	}
+}
+
 func (b *Broker) wake(alarm Alarm) {
+	if b.Timing.Lease > 0 && b.now.Sub(b.upkeep.at) > b.Timing.Lease/4 {
+		b.woke = b.now
+	}
 	for owner := range b.due(alarm) {
 		switch c := owner.(type) {
 		case *jobCase:
 			if c.asked == nil {
 				b.endUnanswered(c, market.Expired, "its user had no funds within its patience")
 			} else {
-				b.endUnanswered(c, market.Lost, reasonLapsed)
+				b.lapse(c)
 			}
 		case *wallet:
 			b.paydays--
@@ -384,5 +417,6 @@ const (
 	reasonCancelled = "cancelled by its user"
 	reasonPricedOut = "its bid is below every suitable resource's ask"
 	reasonBroke     = "its user's funds do not cover any ask"
+	reasonUnfunded  = "its user's funds do not cover it yet"
 	reasonImpatient = "not started within its patience"
 )

@@ -17,6 +17,15 @@ type Funding struct {
 	// Allowance is paid at the end of each Period, counted from time 0. Both may be zero.
 	Allowance market.Money
 	Period    time.Duration
+	// Open says that a [Grant] may come, so that a job without funds waits and is not rejected.
+	Open bool
+}
+
+// Grant tells a broker to add to the funds of one of a patron's users.
+type Grant struct {
+	Patron *Patron
+	User   string
+	Amount market.Money
 }
 
 // wallet is one user's money.
@@ -32,8 +41,9 @@ type wallet struct {
 	// bidding counts the jobs that have a pledge.
 	bidding int
 	// mint is where its funds came from, and so records how much it has been given.
-	mint   *market.Account
-	payday deadline
+	mint    *market.Account
+	granted market.Money
+	payday  deadline
 }
 
 type walletKey struct {
@@ -44,11 +54,15 @@ type walletKey struct {
 // purse is the money that is set aside for one attempt.
 type purse struct {
 	pledged, escrow market.Money
-	bidding         bool
+	// unfunded says that the client has been told that the job waits for money.
+	bidding, unfunded bool
 }
 
 func (b *Broker) walletOf(job *market.Job) *wallet {
-	key := walletKey{b.client.PatronOf(job), job.User}
+	return b.wallet(walletKey{b.client.PatronOf(job), job.User})
+}
+
+func (b *Broker) wallet(key walletKey) *wallet {
 	if w := b.lastWallet; w != nil && w.patron == key.patron && w.user == key.user {
 		return w
 	}
@@ -62,9 +76,29 @@ func (b *Broker) walletOf(job *market.Job) *wallet {
 		if b.wallets[key] = w; w.patron.Funding != nil {
 			w.mint = b.ledger.Account(market.Mint, owner)
 		}
+		// What an earlier life set aside is set aside again as its jobs are restored.
+		b.ledger.Transfer(w.pledged, w.funds, w.pledged.Balance())
+		b.ledger.Transfer(w.escrow, w.funds, w.escrow.Balance())
 	}
 	b.lastWallet = w
 	return w
+}
+
+func (b *Broker) addFunds(g Grant) {
+	w := b.wallet(walletKey{g.Patron, g.User})
+	w.granted = w.granted.Plus(g.Amount)
+	b.fund(w)
+}
+
+// mint pays into a wallet with limited funds all that is due by now, and returns the periods that have passed.
+func (b *Broker) mint(w *wallet) (periods market.Time) {
+	funding := w.patron.Funding
+	if funding.Period > 0 {
+		periods = b.now / market.Time(funding.Period)
+	}
+	due := funding.Initial.Plus(w.granted).Plus(market.Credits(funding.Allowance.Credits() * float64(periods)))
+	b.ledger.Transfer(w.mint, w.funds, due+w.mint.Balance())
+	return periods
 }
 
 // costAt is the most that a job is expected to cost at a price.
@@ -98,7 +132,10 @@ func (b *Broker) requestWhenFunded(c *jobCase) {
 		c.asked, c.manager, w.unfunded = nil, nil, append(w.unfunded, c)
 		b.remember(c)
 		b.schedule(&c.due, c.job.StartBy().Add(1), c)
-		b.fund(w)
+		if b.fund(w); c.asked == nil {
+			c.unfunded = true
+			b.client.Waiting(c.job, reasonUnfunded)
+		}
 		return
 	}
 	b.request(c)
@@ -111,15 +148,11 @@ func (b *Broker) fund(w *wallet) {
 	if funding == nil {
 		return
 	}
-	var periods market.Time
-	if funding.Period > 0 {
-		periods = b.now / market.Time(funding.Period)
-	}
-	b.ledger.Transfer(w.mint, w.funds, funding.Initial.Plus(market.Credits(funding.Allowance.Credits()*float64(periods)))+w.mint.Balance())
+	periods := b.mint(w)
 	if c := w.short; c != nil {
 		if b.rebid(c, c.wanted); c.bid >= c.wanted {
 			w.short = nil
-		} else if c.pricedOut && !c.cancelled && funding.Allowance == 0 && w.bidding == 1 && w.escrow.Balance() == 0 {
+		} else if c.pricedOut && !c.cancelled && funding.Allowance == 0 && !funding.Open && w.bidding == 1 && w.escrow.Balance() == 0 {
 			c.broke = true // and it must not keep the money from the jobs behind it
 			b.withdraw(c)
 		}
@@ -127,7 +160,10 @@ func (b *Broker) fund(w *wallet) {
 	for w.short == nil && len(w.unfunded) > 0 && (w.bidding == 0 || costAt(w.unfunded[0].job, w.unfunded[0].wanted) <= w.funds.Balance()) {
 		c := w.unfunded[0]
 		w.unfunded = w.unfunded[1:]
-		b.unschedule(&c.due)
+		if b.unschedule(&c.due); c.unfunded {
+			c.unfunded = false
+			b.client.Waiting(c.job, "")
+		}
 		if b.request(c); c.bid < c.wanted {
 			w.short = c
 		}
@@ -175,7 +211,11 @@ func (b *Broker) pay(c *jobCase, seller *protocols.Agent, price market.Money) ma
 	b.unpledge(c)
 	b.ledger.Transfer(w.escrow, w.funds, c.escrow)
 	if c.escrow = 0; c.asked == nil {
-		w.unfunded = slices.DeleteFunc(w.unfunded, func(other *jobCase) bool { return other == c })
+		if i := slices.Index(w.unfunded, c); i == 0 { // as when an array is cancelled, in constant time
+			w.unfunded = w.unfunded[1:]
+		} else if i > 0 {
+			w.unfunded = slices.Delete(w.unfunded, i, i+1)
+		}
 	}
 	if w.patron.Funding != nil {
 		price = min(price, w.funds.Balance())

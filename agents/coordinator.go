@@ -53,6 +53,7 @@ type Coordinator struct {
 
 	selector   Selector
 	matchmaker *matchmaker
+	turns      *turns
 	newsdesk   newsdesk
 	// sealNext makes the next auction a sealed one. closing is set by CloseMarket.
 	sealNext, closing bool
@@ -76,11 +77,24 @@ type Charter struct {
 	// Catalogue lists, at cost, every resource that the grid will ever have, if that is known. A job that
 	// none of them can serve is rejected at once. Any other waits for one that can.
 	Catalogue []*market.Lot
+	// Clerk may be nil.
+	Clerk Clerk
+}
+
+// Clerk hears of a coordinator's awards, for a host that keeps a record of them. Its methods must not block.
+type Clerk interface {
+	// Awarded is called before the award is sent.
+	Awarded(seller *protocols.Agent, award *protocols.Award)
+	// Returned says that the seller did not start the job, which may be awarded again.
+	Returned(market.Attempt)
 }
 
 // CloseMarket tells a coordinator that no quote will change again, so that it rejects the jobs
 // whose bids meet no ask.
 type CloseMarket struct{}
+
+// Absent tells a coordinator that a manager is out of reach, so that it sells nothing there until its next advert.
+type Absent struct{ Manager *protocols.Agent }
 
 // NewCoordinator returns a coordinator that knows no sellers until they advertise.
 func NewCoordinator(id Identity, charter Charter) *Coordinator {
@@ -100,6 +114,8 @@ func NewCoordinator(id Identity, charter Charter) *Coordinator {
 	}
 	if c.Policy.Matchmaking != nil {
 		c.matchmaker = &matchmaker{Matchmaking: c.Policy.Matchmaking, users: map[userKey]*submitter{}, claims: map[attemptKey]*claim{}}
+	} else if c.Rules.FairTurns > 0 {
+		c.turns = &turns{halfLife: c.Rules.FairTurns, users: map[userKey]*user{}}
 	}
 	return c
 }
@@ -141,6 +157,8 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 		c.handOff(msg)
 	case *protocols.OutlookQuery:
 		c.relayOutlookQuery(msg)
+	case Absent:
+		c.closeStallsOf(msg.Manager)
 	case CloseMarket:
 		c.closeMarket()
 	case Alarm:
@@ -183,6 +201,9 @@ func (c *Coordinator) wake(alarm Alarm) {
 // trade places jobs, best rank first, until none fits or an answer is needed.
 func (c *Coordinator) trade() {
 	for c.searching == nil && c.reserving == nil && c.clock == nil && !c.crowded {
+		if c.turns != nil {
+			c.takeTurns()
+		}
 		r, s := c.next()
 		if r == nil {
 			return

@@ -24,7 +24,8 @@ func (c *Coordinator) auction(first *request, s *stall) {
 	}
 	c.sales = market.Auction(c.sales[:0], s.lot, books, c.Rules.Pricing, c.now, func(e *market.Entry[*request], held market.Reservation) bool {
 		r := e.Owner
-		return r == first || (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s, &held)
+		// Under fair turns each sale changes the ranks.
+		return r == first || c.turns == nil && (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s, &held)
 	})
 	for _, sale := range c.sales {
 		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, !sale.Outbid, c.counted})
@@ -42,7 +43,7 @@ func (c *Coordinator) mayGoNow(r *request, s *stall, held *market.Reservation) b
 
 // noEasierToPlace reports whether the best place for the other request is also the best for r.
 func (r *request) noEasierToPlace(other *request) bool {
-	return r.line == other.line && r.Job.Needs().Holds(other.Job.Needs()) && !r.Job.HasData() && !other.Job.HasData()
+	return r.line == other.line && r.Job.Needs().Holds(other.Job.Needs()) && r.Job.Access == other.Job.Access && !r.Job.HasData() && !other.Job.HasData()
 }
 
 // dispatch sends a job to the stall at its ask.

@@ -48,7 +48,9 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 		r.inFlight.share = s.lot.ShareOf(r.Job, c.now)
 	}
 	c.newsdesk.trades, c.newsdesk.priceSum = c.newsdesk.trades+1, c.newsdesk.priceSum+t.price
-	c.stir()
+	if c.stir(); c.turns != nil && !s.foreign {
+		c.occupy(r, s)
+	}
 	s.promised = s.promised.Plus(r.inFlight.share)
 	c.restate(s)
 	replyBy := market.Never
@@ -56,7 +58,9 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 		replyBy, r.inFlight.message = c.now.Add(c.Timing.Lease/2), msg
 	}
 	msg.Head().ReplyBy = replyBy
-	c.schedule(&r.due, replyBy, r)
+	if c.schedule(&r.due, replyBy, r); c.Clerk != nil {
+		c.Clerk.Awarded(s.seller, award)
+	}
 	c.deliver(msg)
 }
 
@@ -88,14 +92,21 @@ func (c *Coordinator) confirmAward(msg *protocols.Started) {
 
 func (c *Coordinator) undoAward(msg *protocols.NotStarted) {
 	r := c.landed(msg.Sender, msg.Attempt, &msg.Advert)
-	switch {
-	case r == nil:
-	case msg.Full:
+	if r == nil {
+		return
+	}
+	if c.Clerk != nil {
+		c.Clerk.Returned(msg.Attempt)
+	}
+	if c.turns != nil && !r.inFlight.stall.foreign {
+		c.vacate(r.inFlight.stall, msg.Attempt)
+	}
+	if c.matchmaker != nil {
+		c.endClaim(keyOf(r.attempt))
+	}
+	if msg.Full {
 		c.turnedAway(r, r.inFlight.stall)
-	default:
-		if c.matchmaker != nil {
-			c.endClaim(keyOf(r.attempt))
-		}
+	} else {
 		c.enter(r)
 	}
 }

@@ -68,6 +68,8 @@ type request struct {
 	inFlight inFlight
 	// byUser is its entry in its user's book, under matchmaking.
 	byUser *market.Entry[*request]
+	// turn is set where users take turns.
+	turn *turn
 }
 
 func ownerOf(e *market.Entry[*request]) *request {
@@ -125,7 +127,9 @@ func (c *Coordinator) become(r *request, state requestState) {
 	if r.Leave(); r.byUser != nil {
 		r.byUser.Leave()
 	}
-	c.fresh.Remove(r)
+	if c.fresh.Remove(r); r.turn != nil && state != waiting {
+		c.turns.leave(r)
+	}
 	if head := r.line.head(); c.Policy.Overtaking == NoOvertaking && r.state == waiting && head != nil && r.Before(head) {
 		c.fresh.Push(head) // it may have been held back only by r
 	}
@@ -147,18 +151,39 @@ func (c *Coordinator) enter(r *request) {
 		c.decline(r, market.Expired, reasonImpatient)
 		return
 	}
-	c.become(r, waiting)
-	rank, overdue := c.Policy.Order.Rank(r.Job, r.Bid), r.Job.Submitted.Add(c.Rules.MaxWait)
+	if c.become(r, waiting); c.turns != nil {
+		c.turns.join(r, c.Policy.Order.Rank(r.Job, r.Bid))
+	}
+	c.rank(r)
+	if c.fresh.Push(r); c.matchmaker != nil {
+		c.awaitMatch(r)
+	}
+}
+
+// rank gives a waiting request its present place in the book.
+func (c *Coordinator) rank(r *request) {
+	var rank market.Rank
+	waitsSince := r.Job.Submitted
+	if r.turn != nil {
+		rank, waitsSince = r.turn.rank(), r.turn.came
+	} else {
+		rank = c.Policy.Order.Rank(r.Job, r.Bid)
+	}
+	overdue := waitsSince.Add(c.Rules.MaxWait)
 	if c.now >= overdue {
 		rank, overdue = market.OverdueRank(r.Job), market.Never
 	}
 	if rank != r.Rank {
 		c.release(r)
-		r.Rank = rank
+		r.Leave()
+		fresh := r.isFresh()
+		c.fresh.Remove(r)
+		if r.Rank = rank; fresh {
+			c.fresh.Push(r)
+		}
 	}
-	r.shelve()
-	if c.fresh.Push(r); c.matchmaker != nil {
-		c.awaitMatch(r)
+	if !r.Waiting() {
+		r.shelve()
 	}
 	c.schedule(&r.due, min(overdue, r.Job.StartBy().Add(1)), r)
 }

@@ -251,16 +251,3 @@ func compareBacklog(a, b *stall) int {
 	wanted := func(s *stall) int { return s.owner.cores - s.owner.free + s.advert.Queued }
 	return wanted(a)*b.owner.cores - wanted(b)*a.owner.cores
 }
-
-// forgetAbsent closes the stalls whose adverts have stopped: their sites are down, or sell through a stand-in.
-func (c *Coordinator) forgetAbsent() {
-	for _, s := range c.stalls {
-		if !s.advert.Closed && c.now.Sub(s.heardAt) > c.Timing.Lease {
-			s.advert.Closed = true
-			c.matchReservation(s)
-			c.restate(s)
-			c.doubtWaiting(s)
-			c.unpublished = true
-		}
-	}
-}

@@ -45,6 +45,10 @@ func (c *Coordinator) unprotectedAheadOf(r *request, s *stall, held *market.Rese
 // in its line gets the earliest start anywhere. Those behind it get this stall: asking around for them
 // too takes up to five times the messages, for the same welfare.
 func (c *Coordinator) reserveFor(r *request, s *stall) {
+	if r.turn != nil {
+		r.turn.kept = true
+		c.rank(r)
+	}
 	c.reserving = &reserving{request: r, claim: r.Claim}
 	if best := r.line.reserved.Head(); best != nil && best.Owner.Before(r) {
 		c.reserving.chosen = s

@@ -34,6 +34,9 @@ type stall struct {
 	// lot is the advert less what is promised.
 	lot market.Lot
 
+	// occupants are kept where users take turns.
+	occupants []occupant
+
 	heardAt market.Time
 	// counted is the cores that it adds to those of its lines.
 	counted                          int
@@ -75,11 +78,17 @@ func (c *Coordinator) hearAdvert(msg *protocols.Advert) {
 	s := c.stallOf(msg.Sender, msg.Resource)
 	if s == nil {
 		s = c.addStall(msg)
+	} else if s.auction != msg.Conversation && msg.Sequence > s.advert.Sequence {
+		c.closeStall(s) // its manager has restarted, perhaps with another resource
+		s.auction = msg.Conversation
 	}
 	if msg.Learning {
 		c.subscribe(msg.Sender)
 	}
-	if c.hear(s, &msg.State); msg.Ended.Number > 0 {
+	if c.hear(s, &msg.State); c.turns != nil {
+		c.vacate(s, msg.Ended)
+	}
+	if msg.Ended.Number > 0 {
 		c.relief.fruitless = 0
 		if c.stir(); c.matchmaker != nil {
 			c.reuseClaim(s, msg.Ended)
@@ -128,15 +137,57 @@ func (c *Coordinator) hear(s *stall, state *protocols.State) {
 	c.reopen(s)
 }
 
-// doubtWaiting has the jobs that a closing resource could serve looked up again: it may have been the last.
+// closeStall takes a resource off the market until its next advert.
+func (c *Coordinator) closeStall(s *stall) {
+	if !s.advert.Closed {
+		s.advert.Closed, c.unpublished = true, true
+		c.matchReservation(s)
+		c.restate(s)
+		c.doubtWaiting(s)
+	}
+}
+
+func (c *Coordinator) closeStallsOf(manager *protocols.Agent) {
+	if known := c.sellers[manager]; known != nil {
+		for _, s := range known.stalls {
+			c.closeStall(s)
+		}
+	}
+}
+
+// forgetAbsent closes the stalls whose adverts have stopped: their sites are down, or sell through a stand-in.
+func (c *Coordinator) forgetAbsent() {
+	for _, s := range c.stalls {
+		if c.now.Sub(s.heardAt) <= c.Timing.Lease {
+			continue
+		}
+		for c.closeStall(s); len(s.occupants) > 0; {
+			c.vacate(s, s.occupants[0].attempt)
+		}
+	}
+}
+
+// doubtWaiting has the jobs looked up again for which a closing resource may have been the last.
 func (c *Coordinator) doubtWaiting(s *stall) {
+	other := s // the last one found to serve a job, which in an array serves the next too
 	for _, book := range s.books {
 		for _, e := range book.Entries() {
-			if s.advert.Lot.Serves(&e.Claim) {
+			serves := func(s *stall) bool {
+				return !s.advert.Closed && s.advert.Lot.Resource != nil && s.advert.Lot.Serves(&e.Claim)
+			}
+			if e.Owner.isFresh() || serves(other) || !s.advert.Lot.Serves(&e.Claim) {
+				continue
+			}
+			if i := slices.IndexFunc(c.stalls, serves); i >= 0 {
+				other = c.stalls[i]
+			} else {
 				e.Owner.amended = true
 				c.fresh.Push(e.Owner)
 			}
 		}
+	}
+	if c.searching != nil {
+		c.searching.amended = true
 	}
 }
 

@@ -90,6 +90,15 @@ func (a *agent) repeatUnconfirmed() {
 	}
 }
 
+// repeatAll is for a receiver that is known to have missed them.
+func (a *agent) repeatAll() {
+	for _, p := range a.courier.all {
+		for _, m := range p.unconfirmed {
+			a.send(m)
+		}
+	}
+}
+
 // sift confirms what asks for it. It returns nil for a confirmation or a repeat, and else the message.
 func (a *agent) sift(message any) any {
 	m, ok := message.(protocols.Message)

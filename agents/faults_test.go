@@ -170,6 +170,7 @@ func drawGrid(t *rapid.T, lease time.Duration) (r *rig, widest int) {
 	rules.SearchLimit = rapid.SampledFrom([]int{1, 2, 32, agents.EverySeller}).Draw(t, "limit")
 	policy := rapid.SampledFrom(slices.Sorted(maps.Keys(agents.Policies))).Draw(t, "policy")
 	rules.Auction, rules.Step = rapid.SampledFrom([]agents.AuctionForm{agents.Sealed, agents.English, agents.Dutch}).Draw(t, "auction"), 0.1
+	rules.FairTurns = rapid.SampledFrom([]time.Duration{0, time.Hour}).Draw(t, "fair turns")
 	r = newRig(t, policy, rules, lease, sites...)
 	if agents.Policies[policy].Payment == agents.AtMarketPrice {
 		r.patron.Funding = rapid.SampledFrom([]*agents.Funding{nil, {Allowance: market.Credit, Period: time.Minute}}).Draw(t, "funding")
@@ -186,6 +187,7 @@ func submitRandomJobs(r *rig, random *rand.Rand, retries int) (excused map[marke
 		job := market.Job{
 			Type: []string{"", "", "x", "y"}[random.IntN(4)], Cores: 1 + random.IntN(1+random.IntN(8)), Memory: random.Int64N(8),
 			Estimate: seconds(60), Payload: seconds(60), Bid: market.Rate(random.IntN(8)), Retries: retries * random.IntN(2),
+			User: []string{"ann", "bob", "cat"}[random.IntN(3)],
 		}
 		if random.IntN(5) == 0 {
 			job.Patience = seconds(100) + 50*ms

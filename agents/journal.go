@@ -61,20 +61,29 @@ func (b *Broker) restore() {
 			purse: purse{pledged: f.Pledged, escrow: f.Escrow, bidding: f.Pledged > 0},
 		}
 		b.cases.put(c.job.ID, c)
+		if c.wallet.patron.Funding != nil {
+			b.mint(c.wallet)
+		}
+		b.ledger.Transfer(c.wallet.funds, c.wallet.pledged, c.pledged)
+		b.ledger.Transfer(c.wallet.funds, c.wallet.escrow, c.escrow)
 		if b.quote(c); c.bidding {
 			c.wallet.bidding++
 		}
 		if c.bid = c.wanted; c.cancelled {
 			b.cancelling = append(b.cancelling, c)
 		}
-		if c.asked == nil {
+		if c.asked == nil || b.neverRan(c) {
 			unfunded = append(unfunded, c)
 		} else {
 			b.awaitLapse(c, b.Timing.leaseFrom(b.now))
 		}
 	}
 	for _, c := range unfunded {
-		b.requestWhenFunded(c)
+		if c.cancelled {
+			b.endUnanswered(c, market.Cancelled, reasonCancelled)
+		} else {
+			b.requestWhenFunded(c)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -14,7 +15,8 @@ import (
 // Manager acts for the owners at a site. It advertises their resources, quotes for jobs, and runs
 // what it wins through a [Backend]. It alone decides what its cores do.
 //
-// Its host sends it a *[Finished] for each job that the back end started, and can send [Drain].
+// Its host sends it a *[Finished] for each job that the back end started, and can send [Drain], [Pause]
+// and [Reconnected].
 type Manager struct {
 	agent
 	site    Site
@@ -39,6 +41,7 @@ type Manager struct {
 	// leased lists the tasks in the order in which they came, where contracts are leases.
 	leased     []*task
 	drain      *Drain
+	paused     bool
 	spareTasks spare.Stack[task]
 }
 
@@ -49,12 +52,23 @@ type Backend interface {
 	Stop(*market.Contract)
 }
 
+// Suspender is a [Backend] that itself suspends a job when its lease ends. The job then outlasts any
+// outage of its broker: it is stopped only when the broker says that it has given the attempt up.
+type Suspender interface {
+	Backend
+	// Lease lets the job run until then. The first call comes just before Start.
+	Lease(c *market.Contract, until market.Time)
+}
+
 // Finished tells a manager that a job has left its back end.
 type Finished struct {
 	Attempt market.Attempt
-	// Outcome is Completed, Killed, Failed or Cancelled. For a job that was stopped, the manager knows better.
+	// Outcome is Completed, Killed, Failed, Cancelled or, by the site's fault, Lost. For a job that was
+	// stopped, the manager knows better.
 	Outcome market.Outcome
-	Output  any
+	// Suspended is the time for which it did not run, and is not charged.
+	Suspended time.Duration
+	Output    any
 }
 
 // Drain tells a manager to take no more jobs.
@@ -62,6 +76,12 @@ type Drain struct {
 	// Done is called once the manager has none left. It must not block.
 	Done func()
 }
+
+// Pause tells a manager to take no jobs for the time being or, if false, to take them again.
+type Pause bool
+
+// Reconnected tells a manager that its messages have been lost for a while and now get through.
+type Reconnected struct{}
 
 // Site is what a manager manages.
 type Site struct {
@@ -134,6 +154,12 @@ func (m *Manager) Receive(ctx actor.Context) {
 		m.finish(msg)
 	case *Drain:
 		m.close(msg)
+	case Pause:
+		m.pause(bool(msg))
+	case Reconnected:
+		m.repeatAll()
+		m.renewLeases()
+		m.advertiseAll()
 	case *protocols.Alive:
 		m.liaison.heard(msg.Sender)
 	case *protocols.OutlookQuery:
@@ -168,9 +194,15 @@ func (m *Manager) dispatch() {
 
 func (m *Manager) close(drain *Drain) {
 	m.drain = drain
-	m.dropHolds(market.Never)
-	m.advertiseAll()
+	m.pause(true)
 	m.reportDrained()
+}
+
+func (m *Manager) pause(paused bool) {
+	if m.paused = paused || m.drain != nil; m.paused {
+		m.dropHolds(market.Never)
+	}
+	m.advertiseAll()
 }
 
 func (m *Manager) reportDrained() {

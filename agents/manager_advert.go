@@ -30,7 +30,7 @@ func (m *Manager) state(p *batch.Pool) protocols.State {
 	a := &m.adverts[p.Index]
 	a.sequence++
 	a.understated, a.reservation = a.understated && p.Held.Cores > 0, p.Reserved()
-	state := protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), Queued: m.queuedCores, ReservedBy: m.reserver(p), Closed: m.drain != nil}
+	state := protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), Queued: m.queuedCores, ReservedBy: m.reserver(p), Closed: m.paused}
 	if a.understated {
 		state.Lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
 	}

@@ -87,7 +87,7 @@ func soonest(outlooks []offeredOutlook, t *task, now market.Time) (best *offered
 }
 
 func (m *Manager) reportOutlook(query *protocols.OutlookQuery) {
-	if m.queued >= mostPlanned || m.drain != nil || m.tooManyGuests() || query.Origin == m.Self {
+	if m.queued >= mostPlanned || m.paused || m.tooManyGuests() || query.Origin == m.Self {
 		return
 	}
 	own := m.outlooks()

@@ -25,7 +25,7 @@ func (m *Manager) quote(call *protocols.CallForProposals) {
 		return // a repeat
 	}
 	pool, offer := m.pools.Best(&call.Claim, m.now)
-	if pool == nil || m.drain != nil {
+	if pool == nil || m.paused {
 		m.refuse(call)
 		return
 	}
@@ -116,7 +116,7 @@ func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
 	full := pushed && award.Broker != m.site.Broker && m.tooManyGuests()
 	switch {
 	case m.tasks.get(keyOf(contract.Attempt())) != nil: // a repeat, which gets the same answer
-	case hasRoom && inTime && m.drain == nil && !full:
+	case hasRoom && inTime && !m.paused && !full:
 		t := m.spareTasks.Get()
 		*t = task{manager: m, contract: contract, broker: award.Broker, request: award.Request, leaseEnd: award.LeaseEnd, history: award.History}
 		if pushed {
@@ -141,7 +141,7 @@ func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
 
 func (m *Manager) quoteStart(query *protocols.StartQuery) {
 	quote := &protocols.StartQuote{Header: query.Reply(), Ticket: query.Ticket}
-	if pool, start := m.pools.Earliest(query.Claim, m.now); pool != nil && m.drain == nil && query.Sender == m.coordinator {
+	if pool, start := m.pools.Earliest(query.Claim, m.now); pool != nil && !m.paused && query.Sender == m.coordinator {
 		quote.Able, quote.Resource, quote.Start = true, pool.Index, start
 	}
 	m.send(quote)
@@ -153,7 +153,7 @@ func (m *Manager) reserve(msg *protocols.Reserve) {
 		return
 	}
 	pool := m.pools[msg.Resource]
-	if pool.CanReserve(msg.Claim) && m.drain == nil && msg.Sender == m.coordinator {
+	if pool.CanReserve(msg.Claim) && !m.paused && msg.Sender == m.coordinator {
 		pool.Reserve(msg.Claim)
 		m.adverts[pool.Index].reserver, m.adverts[pool.Index].reservedFor = msg.Sender, msg.Claim.Rank
 	}

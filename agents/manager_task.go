@@ -40,7 +40,7 @@ func (m *Manager) enqueue(msg *protocols.Request) {
 		t.contract.Handling.TakenUp = t.history.TakenUp
 	}
 	reason := m.pools.WhyUnserved(&market.Claim{Job: msg.Job, Bid: msg.Bid})
-	if m.drain != nil {
+	if m.paused {
 		reason = "the site takes no more jobs"
 	}
 	if reason != "" {
@@ -89,13 +89,22 @@ func (m *Manager) admit(t *task) {
 
 func (t *task) nextDeadline() market.Time {
 	next := market.Never
-	if t.leaseEnd != 0 {
+	if t.leaseEnd != 0 && t.suspender() == nil {
 		next = t.leaseEnd
 	}
 	if t.pool == nil {
 		next = min(next, t.contract.Job.StartBy().Add(1))
 	}
 	return next
+}
+
+// suspender returns the back end if that looks after the task's lease.
+func (t *task) suspender() Suspender {
+	if t.leaseEnd == 0 || t.pool == nil {
+		return nil
+	}
+	s, _ := t.manager.site.Backend.(Suspender)
+	return s
 }
 
 // StartOn runs a queued job, at the ask.
@@ -115,6 +124,9 @@ func (t *task) run(pool *batch.Pool) {
 	}
 	t.pool, t.booking, t.start = pool, pool.Occupy(t.contract.Job, m.now), m.now
 	m.reprice(pool)
+	if s := t.suspender(); s != nil {
+		s.Lease(t.contract, t.leaseEnd)
+	}
 	m.site.Backend.Start(t.contract)
 }
 
@@ -131,6 +143,7 @@ func (m *Manager) finish(msg *Finished) {
 	result := m.Spares.results.Get()
 	result.Address(m.Self, t.broker, protocols.FIPARequest, t.request)
 	result.Contract, result.Outcome, result.Start, result.Finish, result.Output = t.contract, outcome, t.start, m.now, msg.Output
+	result.Suspended = msg.Suspended
 	m.remember(t, result)
 	m.deliver(result)
 	m.reprice(t.pool)
@@ -203,6 +216,12 @@ func (m *Manager) extendLeases(msg *protocols.Renewed) {
 		if t := m.tasks.get(keyOf(attempt)); t != nil && t.stopped == 0 && msg.LeaseEnd > t.leaseEnd {
 			t.leaseEnd = msg.LeaseEnd
 			m.schedule(&t.due, t.nextDeadline(), t)
+			if s := t.suspender(); s != nil {
+				s.Lease(t.contract, t.leaseEnd)
+			}
 		}
+	}
+	for _, attempt := range msg.Over {
+		m.stop(m.tasks.get(keyOf(attempt)), market.Lost, reasonLapsed)
 	}
 }

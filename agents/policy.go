@@ -164,6 +164,9 @@ type Rules struct {
 	Period time.Duration
 	// MaxWait is the wait after which a job goes ahead of all bids.
 	MaxWait time.Duration
+	// FairTurns, unless zero, lets the user with less recent use go first between equal bids, and is the
+	// half-life of that use. A job's wait then counts from when it is the next of its user's.
+	FairTurns time.Duration
 	// SearchLimit is the number of sellers called for a job, or [EverySeller].
 	SearchLimit int
 	// Attempts is how often the sites found for a pushed job are asked, a period apart, before it is rejected.

@@ -16,8 +16,7 @@ import (
 // Grid is a market of workers and jobs. It is safe for concurrent use.
 type Grid struct {
 	settings
-	system  *actor.ActorSystem
-	started time.Time
+	node *Node
 	// ctx ends when the grid is closed or has failed, with that as its cause.
 	ctx  context.Context
 	stop context.CancelCauseFunc
@@ -26,7 +25,7 @@ type Grid struct {
 	tasks sync.WaitGroup
 	close func() error
 
-	coordinator, searcher, broker *host
+	coordinator, searcher, broker *Host
 	patron                        agents.Patron
 
 	// mu guards what follows. Messages are sent to the agents only under it and while ctx lasts,
@@ -35,7 +34,7 @@ type Grid struct {
 	jobs     map[market.JobID]*Job
 	lastJob  market.JobID
 	workers  map[string]*worker
-	managers []*host // of drained workers too, as they must still answer what was on its way
+	managers []*Host // of drained workers too, as they must still answer what was on its way
 }
 
 // New starts a grid with no workers in the given system. The caller must call [Grid.Close].
@@ -48,27 +47,28 @@ func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 		return nil, fmt.Errorf("%w: the actor system is nil", ErrInvalid)
 	}
 	g := &Grid{
-		settings: s, system: system, started: time.Now(), room: make(chan struct{}, s.backlog),
+		settings: s, room: make(chan struct{}, s.backlog),
 		jobs: map[market.JobID]*Job{}, workers: map[string]*worker{},
 	}
 	g.ctx, g.stop = context.WithCancelCause(context.Background())
+	g.node = &Node{
+		System: system, Timing: agents.Timing{Timeout: agents.DefaultTimeout}, Now: ClockFrom(market.Time(time.Now().UnixNano())),
+		Logger: s.logger, Fail: g.fail,
+	}
 	g.close = sync.OnceValue(g.shutDown)
-	g.searcher = g.spawn("searcher", func(id agents.Identity) actor.Actor {
+	g.searcher = g.node.NewHost("searcher").Start(func(id agents.Identity) actor.Actor {
 		return agents.NewSearcher(id, s.rules.SearchLimit, agents.Reach{})
 	})
-	g.coordinator = g.spawn("coordinator", func(id agents.Identity) actor.Actor {
-		return agents.NewCoordinator(id, agents.Charter{Policy: s.policy, Rules: s.rules, Searcher: &g.searcher.agent})
+	g.coordinator = g.node.NewHost("coordinator").Start(func(id agents.Identity) actor.Actor {
+		return agents.NewCoordinator(id, agents.Charter{Policy: s.policy, Rules: s.rules, Searcher: &g.searcher.Agent})
 	})
-	g.broker = g.spawn("broker", func(id agents.Identity) actor.Actor {
+	g.broker = g.node.NewHost("broker").Start(func(id agents.Identity) actor.Actor {
 		return agents.NewBroker(id, agents.Brokerage{
-			Route: agents.ToCoordinator, Contacts: agents.Contacts{Coordinator: &g.coordinator.agent}, Client: client{g}, Ledger: &market.Ledger{},
+			Route: agents.ToCoordinator, Contacts: agents.Contacts{Coordinator: &g.coordinator.Agent}, Client: client{g}, Ledger: &market.Ledger{},
 		})
 	})
 	return g, nil
 }
-
-// now follows the monotonic clock, so that setting the system's does not disturb deadlines.
-func (g *Grid) now() market.Time { return market.Time(g.started.UnixNano()).Add(time.Since(g.started)) }
 
 // whileOpen calls f under the lock, unless the grid is closed.
 func (g *Grid) whileOpen(f func() error) error {
@@ -81,11 +81,11 @@ func (g *Grid) whileOpen(f func() error) error {
 }
 
 // tell sends an agent a message, unless the grid is closed and that no longer matters.
-func (g *Grid) tell(to *host, message any) {
+func (g *Grid) tell(to *Host, message any) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.ctx.Err() == nil {
-		to.tell(message)
+		to.Tell(message)
 	}
 }
 
@@ -103,19 +103,19 @@ func (g *Grid) fail(err error) {
 func (g *Grid) shutDown() error {
 	g.mu.Lock()
 	g.stop(ErrClosed)
-	hosts := append([]*host{g.coordinator, g.searcher}, g.managers...)
+	hosts := append([]*Host{g.coordinator, g.searcher}, g.managers...)
 	g.mu.Unlock()
 
 	// In this order, results that are on their way still reach their jobs. Only once no agent can
 	// speak are any stopped, or the caller's system would log dead letters.
-	hosts[0].silence()
+	hosts[0].Silence()
 	g.tasks.Wait()
 	hosts = append(hosts, g.broker)
 	for _, h := range hosts[1:] {
-		h.silence()
+		h.Silence()
 	}
 	for _, h := range hosts {
-		h.stop()
+		h.Stop()
 	}
 	cause := context.Cause(g.ctx)
 	g.mu.Lock()

@@ -16,96 +16,123 @@ import (
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
-// host gives one agent the wall clock, and stands between it and protoactor's supervision, which
-// would answer a panic by restarting the agent with nothing in its books.
-type host struct {
-	grid  *Grid
-	agent protocols.Agent
-	inner actor.Actor
-	// silent belongs to the actor's goroutine.
-	silent bool
+// Host runs one agent on a [Node].
+type Host struct {
+	Agent protocols.Agent
+	node  *Node
 	// reached has a value each time the actor has started, fallen silent or stopped.
 	reached chan struct{}
-
-	alarmMu sync.Mutex
-	alarm   *time.Timer
 }
 
 type fallSilent struct{}
 
-// spawn returns once the agent has introduced itself to the others.
-func (g *Grid) spawn(name string, newAgent func(agents.Identity) actor.Actor) *host {
-	id := "gridmarket" + g.system.ProcessRegistry.NextId()
-	h := &host{grid: g, agent: protocols.Agent{Name: name, PID: g.system.NewLocalPID(id)}, reached: make(chan struct{}, 3)}
-	h.inner = newAgent(agents.Identity{Self: &h.agent, Host: h, Timing: agents.Timing{Timeout: agents.DefaultTimeout}})
-	if _, err := g.system.Root.SpawnNamed(actor.PropsFromProducer(func() actor.Actor { return h }), id); err != nil {
-		panic(err) // the registry has just handed out this id
+// Start returns once the agent has introduced itself to the others.
+func (h *Host) Start(newAgent func(agents.Identity) actor.Actor) *Host {
+	s := &shell{host: h}
+	s.inner = newAgent(agents.Identity{Self: &h.Agent, Host: s, Timing: h.node.Timing})
+	if _, err := h.node.System.Root.SpawnNamed(actor.PropsFromProducer(func() actor.Actor { return s }), h.Agent.PID.Id); err != nil {
+		panic(err) // the host was started twice
 	}
 	<-h.reached
 	return h
 }
 
-func (h *host) Receive(ctx actor.Context) {
-	switch ctx.Message().(type) {
-	case *actor.Started:
-		h.pass(ctx)
-		h.reached <- struct{}{}
-	case fallSilent:
-		h.silent = true
-		h.WakeAt(market.Never)
-		h.reached <- struct{}{}
-	case *actor.Stopped:
-		h.reached <- struct{}{}
-	default:
-		h.pass(ctx)
+// Tell sends the agent a message.
+func (h *Host) Tell(message any) { h.node.System.Root.Send(h.Agent.PID, message) }
+
+// Silence lets the agent handle what is in its mailbox, and nothing after that.
+func (h *Host) Silence() {
+	h.Tell(fallSilent{})
+	<-h.reached
+}
+
+// Stop ends the actor. All of a node's agents should be silent first, or the system logs dead letters.
+func (h *Host) Stop() {
+	h.node.System.Root.Poison(h.Agent.PID)
+	<-h.reached
+}
+
+// shell gives an agent the wall clock, and stands between it and protoactor's supervision, which
+// would answer a panic by restarting the agent with nothing in its books.
+type shell struct {
+	host  *Host
+	inner actor.Actor
+	// silent and context belong to the actor's goroutine.
+	silent  bool
+	context outbox
+
+	alarmMu sync.Mutex
+	alarm   *time.Timer
+}
+
+// outbox keeps back the messages for other processes until the agent has finished with the one in hand.
+type outbox struct {
+	actor.Context
+	held []protocols.Message
+}
+
+func (o *outbox) Send(to *actor.PID, message any) {
+	if to == nil {
+		o.held = append(o.held, message.(protocols.Message))
+	} else {
+		o.Context.Send(to, message)
 	}
 }
 
-func (h *host) pass(ctx actor.Context) {
-	if h.silent {
+func (s *shell) Receive(ctx actor.Context) {
+	switch ctx.Message().(type) {
+	case *actor.Started:
+		s.pass(ctx)
+		s.host.reached <- struct{}{}
+	case fallSilent:
+		s.silent = true
+		s.WakeAt(market.Never)
+		s.host.reached <- struct{}{}
+	case *actor.Stopped:
+		s.host.reached <- struct{}{}
+	default:
+		s.pass(ctx)
+	}
+}
+
+func (s *shell) pass(ctx actor.Context) {
+	if s.silent {
 		return
 	}
 	defer func() {
 		if p := recover(); p != nil {
-			h.silent = true
-			h.grid.fail(fmt.Errorf("%w in the %s: %v\n%s", ErrPanic, h.agent.Name, p, debug.Stack()))
+			s.silent = true
+			s.host.node.Fail(fmt.Errorf("%w in the %s: %v\n%s", ErrPanic, s.host.Agent.Name, p, debug.Stack()))
 		}
 	}()
-	h.inner.Receive(ctx)
-}
-
-func (h *host) tell(message any) { h.grid.system.Root.Send(h.agent.PID, message) }
-
-// silence lets the agent handle what is in its mailbox, and nothing after that.
-func (h *host) silence() {
-	h.tell(fallSilent{})
-	<-h.reached
-}
-
-func (h *host) stop() {
-	h.grid.system.Root.Poison(h.agent.PID)
-	<-h.reached
-}
-
-func (h *host) Now() market.Time        { return h.grid.now() }
-func (h *host) NewID() uuid.UUID        { return uuid.New() }
-func (h *host) NewRandom() *rand.Rand   { return rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())) }
-func (h *host) Logger() *zerolog.Logger { return &h.grid.logger }
-
-func (h *host) WakeAt(t market.Time) {
-	h.alarmMu.Lock()
-	defer h.alarmMu.Unlock()
-	if h.alarm != nil {
-		h.alarm.Stop()
+	s.context.Context = ctx
+	s.inner.Receive(&s.context)
+	for _, m := range s.context.held {
+		s.host.node.Relay(m)
 	}
-	if h.alarm = nil; t == market.Never {
+	clear(s.context.held)
+	s.context.held = s.context.held[:0]
+}
+
+func (s *shell) Now() market.Time        { return s.host.node.Now() }
+func (s *shell) NewID() uuid.UUID        { return uuid.New() }
+func (s *shell) NewRandom() *rand.Rand   { return rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())) }
+func (s *shell) Logger() *zerolog.Logger { return &s.host.node.Logger }
+
+func (s *shell) WakeAt(t market.Time) {
+	s.alarmMu.Lock()
+	defer s.alarmMu.Unlock()
+	if s.alarm != nil {
+		s.alarm.Stop()
+	}
+	if s.alarm = nil; t == market.Never {
 		return
 	}
-	h.alarm = time.AfterFunc(t.Sub(h.Now()), func() {
-		h.alarmMu.Lock()
-		defer h.alarmMu.Unlock()
-		if h.alarm != nil {
-			h.tell(agents.Alarm(t))
+	s.alarm = time.AfterFunc(t.Sub(s.Now()), func() {
+		s.alarmMu.Lock()
+		defer s.alarmMu.Unlock()
+		if s.alarm != nil {
+			s.host.Tell(agents.Alarm(t))
 		}
 	})
 }

@@ -66,10 +66,10 @@ func (g *Grid) Submit(ctx context.Context, job market.Job) (*Job, error) {
 	j := &Job{grid: g, done: make(chan struct{}), status: Status{State: Waiting}}
 	err := g.whileOpen(func() error {
 		g.lastJob++
-		j.id, job.ID, job.Submitted = g.lastJob, g.lastJob, g.now()
+		j.id, job.ID, job.Submitted = g.lastJob, g.lastJob, g.node.Now()
 		j.ctx, j.cancel = context.WithCancelCause(g.ctx)
 		g.jobs[j.id] = j
-		g.broker.tell(&job)
+		g.broker.Tell(&job)
 		return nil
 	})
 	if err != nil {

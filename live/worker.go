@@ -38,7 +38,7 @@ type worker struct {
 	grid    *Grid
 	name    string
 	run     Func
-	manager *host
+	manager *Host
 	drain   sync.Once
 	drained chan struct{}
 
@@ -65,9 +65,9 @@ func (g *Grid) AddWorker(name string, resource market.Resource, run Func) error 
 		if g.workers[name] != nil {
 			return fmt.Errorf("%w: %q", ErrWorkerExists, name)
 		}
-		w.manager = g.spawn("manager@"+name, func(id agents.Identity) actor.Actor {
+		w.manager = g.node.NewHost("manager@" + name).Start(func(id agents.Identity) actor.Actor {
 			return agents.NewManager(id, agents.Site{
-				Resources: []*market.Resource{&resource}, Backend: w, Queue: batch.FCFS, Coordinator: &g.coordinator.agent,
+				Resources: []*market.Resource{&resource}, Backend: w, Queue: batch.FCFS, Coordinator: &g.coordinator.Agent,
 			})
 		})
 		g.workers[name], g.managers = w, append(g.managers, w.manager)
@@ -83,7 +83,7 @@ func (g *Grid) DrainWorker(ctx context.Context, name string) error {
 		if w = g.workers[name]; w == nil {
 			return fmt.Errorf("%w: %q", ErrUnknownWorker, name)
 		}
-		w.drain.Do(func() { w.manager.tell(&agents.Drain{Done: sync.OnceFunc(w.retire)}) })
+		w.drain.Do(func() { w.manager.Tell(&agents.Drain{Done: sync.OnceFunc(w.retire)}) })
 		return nil
 	}); err != nil {
 		return err
@@ -118,7 +118,7 @@ func (w *worker) Start(c *market.Contract) {
 	defer g.mu.Unlock()
 	j := g.jobs[c.Job.ID]
 	if j.ctx.Err() != nil || g.ctx.Err() != nil {
-		w.manager.tell(&agents.Finished{Attempt: c.Attempt(), Outcome: market.Cancelled})
+		w.manager.Tell(&agents.Finished{Attempt: c.Attempt(), Outcome: market.Cancelled})
 		return
 	}
 	j.status = Status{State: Running, Worker: w.name, Attempts: c.Number}
@@ -155,7 +155,7 @@ func (w *worker) finish(j *Job, c *market.Contract, devices []int, returned retu
 	case c.Number <= c.Job.Retries:
 		j.status.State = Waiting
 	}
-	w.manager.tell(&agents.Finished{Attempt: c.Attempt(), Outcome: outcome, Output: returned})
+	w.manager.Tell(&agents.Finished{Attempt: c.Attempt(), Outcome: outcome, Output: returned})
 }
 
 func (w *worker) Stop(c *market.Contract) {

@@ -35,7 +35,7 @@ func (e *Entry[T]) Leave() {
 func (e *Entry[T]) Rejoin() { e.book.Add(e) }
 
 // Book holds waiting jobs of one type in order of rank, and finds the first that fits a lot without
-// reading the rest. It keeps a tree for each width of job. The zero value is an empty book.
+// reading the rest. It keeps a tree for each width of job, and each [Access]. The zero value is an empty book.
 type Book[T any] struct {
 	shelves []shelf[T] // none empty; narrowest first
 	head    *Entry[T]
@@ -44,6 +44,7 @@ type Book[T any] struct {
 
 type shelf[T any] struct {
 	cores, gpus int
+	access      *Access
 	root, head  *Entry[T]
 	// all is the envelope of the whole tree, and first the rank of its head.
 	all   envelope
@@ -66,16 +67,20 @@ func (b *Book[T]) TopBid() Rate {
 }
 
 func (b *Book[T]) find(job *Job) (int, bool) {
-	return slices.BinarySearchFunc(b.shelves, job, func(s shelf[T], job *Job) int {
-		return cmp.Or(s.cores-job.Cores, s.gpus-job.GPUs)
-	})
+	width := func(s shelf[T], job *Job) int { return cmp.Or(s.cores-job.Cores, s.gpus-job.GPUs) }
+	i, found := slices.BinarySearchFunc(b.shelves, job, width)
+	for found && b.shelves[i].access != job.Access {
+		i++
+		found = i < len(b.shelves) && width(b.shelves[i], job) == 0
+	}
+	return i, found
 }
 
 // Add enters e, which must not be in a book.
 func (b *Book[T]) Add(e *Entry[T]) {
 	i, found := b.find(e.Job)
 	if !found {
-		b.shelves = slices.Insert(b.shelves, i, shelf[T]{cores: e.Job.Cores, gpus: e.Job.GPUs})
+		b.shelves = slices.Insert(b.shelves, i, shelf[T]{cores: e.Job.Cores, gpus: e.Job.GPUs, access: e.Job.Access})
 	}
 	s := &b.shelves[i]
 	e.book, e.waiting, e.own = b, true, envelope{e.Job.Length(), e.Job.Memory, e.Bid}

@@ -30,6 +30,8 @@ type Job struct {
 
 	// User is who the job is for.
 	User string `json:"user,omitempty"`
+	// Access is nil for a job that any resource of its size may run.
+	Access *Access `json:"access,omitempty"`
 	// Value is what finishing the job is worth, and the most that it is charged.
 	Value Money `json:"value"`
 	// Bid is the most that the job pays per core-hour. See [Job.TruthfulBid].

@@ -2,11 +2,12 @@ package market
 
 import "math"
 
-// Rank is a waiting job's place in line. It is a total order: by Key, then age, then id.
+// Rank is a waiting job's place in line. It is a total order: by Key, then Tie, then id.
 type Rank struct {
-	Key       float64 `json:"key"`
-	Submitted Time    `json:"submitted"`
-	Job       JobID   `json:"job"`
+	Key float64 `json:"key"`
+	// Tie is the time of submission, unless users take turns.
+	Tie int64 `json:"tie"`
+	Job JobID `json:"job"`
 }
 
 // overdueKey is below every key that an Order can give, and unlike -Inf it can be sent as JSON.
@@ -17,8 +18,8 @@ func (r Rank) Before(s Rank) bool {
 	if r.Key != s.Key {
 		return r.Key < s.Key
 	}
-	if r.Submitted != s.Submitted {
-		return r.Submitted < s.Submitted
+	if r.Tie != s.Tie {
+		return r.Tie < s.Tie
 	}
 	return r.Job < s.Job
 }
@@ -27,7 +28,7 @@ func (r Rank) Before(s Rank) bool {
 func (r Rank) Overdue() bool { return r.Key == overdueKey }
 
 // OverdueRank is the rank of a job that has waited too long: ahead of all others, oldest first.
-func OverdueRank(job *Job) Rank { return Rank{overdueKey, job.Submitted, job.ID} }
+func OverdueRank(job *Job) Rank { return Rank{overdueKey, int64(job.Submitted), job.ID} }
 
 // Order decides who is served first: the job with the lowest key.
 type Order func(job *Job, bid Rate) float64
@@ -38,7 +39,7 @@ func (o Order) Rank(job *Job, bid Rate) Rank {
 	if math.IsNaN(key) {
 		key = math.MaxFloat64
 	}
-	return Rank{min(max(key, overdueKey/2), math.MaxFloat64), job.Submitted, job.ID}
+	return Rank{min(max(key, overdueKey/2), math.MaxFloat64), int64(job.Submitted), job.ID}
 }
 
 // ByArrival serves the oldest job first.

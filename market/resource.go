@@ -43,6 +43,9 @@ type Resource struct {
 	Speed float64 `json:"speed,omitempty"`
 	// Cost is what an hour of one of these cores costs their owner.
 	Cost Rate `json:"cost"`
+	// Shares are the paths that jobs may read here. Users, unless empty, are the only ones whose jobs it runs.
+	Shares []string `json:"shares,omitempty"`
+	Users  []string `json:"users,omitempty"`
 	// Staging estimates how long a job holds its cores here just to move its data. Nil means no time.
 	Staging func(*Job) time.Duration `json:"-"`
 }
@@ -105,7 +108,9 @@ func (r *Resource) overhead(job *Job, congestion time.Duration) Rate {
 func (r *Resource) OfType(jobType string) bool { return jobType == "" || jobType == r.Type }
 
 // Suits reports whether the job could run here if the resource were idle.
-func (r *Resource) Suits(job *Job) bool { return r.OfType(job.Type) && r.Capacity().Holds(job.Needs()) }
+func (r *Resource) Suits(job *Job) bool {
+	return r.OfType(job.Type) && r.Capacity().Holds(job.Needs()) && r.Grants(job.Access)
+}
 
 // WhyUnserved says why none of the lots, even when idle, would take the job at the given bid.
 // It returns "" if one would.
@@ -119,6 +124,7 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		lots = slices.DeleteFunc(lots, func(l *Lot) bool { return !passes(l) })
 		return len(lots) == 0
 	}
+	unshared := ""
 	switch {
 	case noneLeft(func(l *Lot) bool { return l.Resource.OfType(job.Type) }):
 		return "no resource is of type " + job.Type
@@ -128,6 +134,10 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		return fmt.Sprintf("no suitable resource has %d GPUs", job.GPUs)
 	case noneLeft(func(l *Lot) bool { return l.Resource.Capacity().Memory >= job.Memory }):
 		return "no suitable resource has " + humanize.Bytes(uint64(job.Memory)) + " of memory"
+	case noneLeft(func(l *Lot) bool { return l.Resource.welcomes(job.Access) }):
+		return "no suitable resource runs this user's jobs"
+	case noneLeft(func(l *Lot) bool { unshared = l.Resource.unshared(job.Access); return unshared == "" }):
+		return "no suitable resource shares " + unshared
 	case noneLeft(func(l *Lot) bool { return l.LeastAskFor(job) <= bid }):
 		return "the job is worth less than any suitable resource asks"
 	}

@@ -148,7 +148,7 @@ func (s *search[T]) bindsAllAfter(e *Entry[T], bound bool) bool {
 // firstOn and highestOn try the shelf's head before its tree, as it is often the answer.
 func (s *search[T]) firstOn(shelf *shelf[T]) {
 	switch bound := s.enter(shelf); {
-	case s.found != nil && s.found.Rank.Before(shelf.first) || !s.mayFit(&shelf.all, bound):
+	case s.found != nil && s.found.Rank.Before(shelf.first) || !s.mayFit(&shelf.all, bound) || !s.lot.Resource.Grants(shelf.access):
 	case s.fits(shelf.head, bound):
 		s.found = shelf.head
 	default:
@@ -157,6 +157,9 @@ func (s *search[T]) firstOn(shelf *shelf[T]) {
 }
 
 func (s *search[T]) highestOn(shelf *shelf[T]) {
+	if !s.lot.Resource.Grants(shelf.access) {
+		return
+	}
 	bound := s.enter(shelf)
 	if shelf.all.bid > s.bid && shelf.head.own.bid > s.bid && s.fits(shelf.head, bound) {
 		s.bid = shelf.head.own.bid

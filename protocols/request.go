@@ -2,6 +2,7 @@ package protocols
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
 )
@@ -80,6 +81,8 @@ type Result struct {
 	Outcome  market.Outcome   `json:"outcome"`
 	Start    market.Time      `json:"start"`
 	Finish   market.Time      `json:"finish"`
+	// Suspended is the part of that time for which the job did not run.
+	Suspended time.Duration `json:"suspended,omitempty"`
 	// Output is whatever the back end returned.
 	Output any `json:"output,omitempty"`
 }
@@ -95,6 +98,8 @@ type Renewed struct {
 	Header
 	Attempts []market.Attempt `json:"attempts"`
 	LeaseEnd market.Time      `json:"lease_end"`
+	// Over lists the attempts that it has given up.
+	Over []market.Attempt `json:"over,omitempty"`
 }
 
 func (*Request) Performative() Performative { return ActRequest }

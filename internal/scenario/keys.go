@@ -83,12 +83,13 @@ var auctionForms = map[string]agents.AuctionForm{"sealed": agents.Sealed, "engli
 func decodeMarket(v value, s *sim.Scenario) {
 	rules := &s.Rules
 	v.decode(fields{
-		"lease":     func(v value) { s.Lease = v.duration() },
-		"threshold": func(v value) { rules.Threshold = v.in(number) },
-		"step":      func(v value) { rules.Step = v.in(number) },
-		"period":    func(v value) { rules.Period = v.duration() },
-		"auction":   func(v value) { rules.Auction = oneOf(v, auctionForms) },
-		"max_wait":  func(v value) { rules.MaxWait = v.duration() },
+		"lease":      func(v value) { s.Lease = v.duration() },
+		"threshold":  func(v value) { rules.Threshold = v.in(number) },
+		"step":       func(v value) { rules.Step = v.in(number) },
+		"period":     func(v value) { rules.Period = v.duration() },
+		"auction":    func(v value) { rules.Auction = oneOf(v, auctionForms) },
+		"max_wait":   func(v value) { rules.MaxWait = v.duration() },
+		"fair_turns": func(v value) { rules.FairTurns = v.duration() },
 		"pricing": func(v value) {
 			if _, isForm := auctionForms[v.keyword()]; isForm {
 				v.failf("%s is a form of auction; write auction: %[1]s", v.text)

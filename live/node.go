@@ -1,0 +1,40 @@
+package live
+
+import (
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// Node hosts some of a grid's agents in one process. A [Grid] has all of its agents on one node.
+// Use a Node yourself only for agents whose partners are in other processes.
+type Node struct {
+	System *actor.ActorSystem
+	Timing agents.Timing
+	// Now is the grid's clock, which must not go backwards.
+	Now    func() market.Time
+	Logger zerolog.Logger
+	// Relay is given each message for an agent that has no PID, as it is elsewhere. It is called on the
+	// sender's goroutine, once the sender has recorded all that the message rests on, and must not block.
+	Relay func(protocols.Message)
+	// Fail is told when an agent has panicked. That agent then handles no more messages.
+	Fail func(error)
+}
+
+// ClockFrom returns a clock that starts at the given time and follows the monotonic one, so that
+// setting the system's does not disturb deadlines.
+func ClockFrom(start market.Time) func() market.Time {
+	started := time.Now()
+	return func() market.Time { return start.Add(time.Since(started)) }
+}
+
+// NewHost gives an agent an address, so that others can be made to know it before it starts.
+func (n *Node) NewHost(name string) *Host {
+	pid := n.System.NewLocalPID("gridmarket" + n.System.ProcessRegistry.NextId())
+	return &Host{node: n, Agent: protocols.Agent{Name: name, PID: pid}, reached: make(chan struct{}, 3)}
+}
