@@ -16,9 +16,9 @@ const (
 	ByQueue
 )
 
-func (m Mechanism) String() string {
-	return [...]string{"", "tender", "auction", "first-offer", "dispatch", "queue"}[m]
-}
+var mechanismNames = []string{"", "tender", "auction", "first-offer", "dispatch", "queue"}
+
+func (m Mechanism) String() string { return mechanismNames[m] }
 
 // MarshalText writes the mechanism's name.
 func (m Mechanism) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
@@ -43,9 +43,9 @@ const (
 	Expired
 )
 
-func (o Outcome) String() string {
-	return [...]string{"", "completed", "killed", "failed", "lost", "cancelled", "rejected", "expired"}[o]
-}
+var outcomeNames = []string{"", "completed", "killed", "failed", "lost", "cancelled", "rejected", "expired"}
+
+func (o Outcome) String() string { return outcomeNames[o] }
 
 // MarshalText writes the outcome's name.
 func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil }

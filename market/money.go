@@ -40,9 +40,6 @@ func (m Money) Plus(n Money) Money {
 
 func (m Money) String() string { return strconv.FormatFloat(m.Credits(), 'f', -1, 64) }
 
-// MarshalJSON writes m in credits.
-func (m Money) MarshalJSON() ([]byte, error) { return []byte(m.String()), nil }
-
 // Rate is a price in credits per core-hour.
 type Rate float64
 
