@@ -76,6 +76,9 @@ const (
 	Withdrawn Rejection = "the request was withdrawn"
 )
 
+// Valid reports whether r is one of the named reasons.
+func (r Rejection) Valid() bool { return r == Outbid || r == Late || r == Withdrawn }
+
 // Started answers an award: the job runs or, after an [Assign], is queued. It is an inform in a
 // tender, and in an auction the seller's accept-proposal.
 type Started struct {

@@ -1,12 +1,16 @@
 package protocols
 
 import (
+	"bytes"
 	"encoding/binary"
+	"fmt"
+	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/google/uuid"
 
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols/acl"
 )
 
 // Agent is a FIPA agent identifier. A host makes one for each agent, so pointers to it compare.
@@ -38,6 +42,9 @@ const (
 	ActRequest        Performative = "request"
 )
 
+// Valid reports whether FIPA's library has the act.
+func (p Performative) Valid() bool { return acl.IsPerformative(string(p)) }
+
 // Protocol is a kind of conversation.
 type Protocol uint8
 
@@ -52,8 +59,21 @@ const (
 	OverlayUpkeep
 )
 
-func (p Protocol) String() string {
-	return [...]string{"fipa-request", "fipa-query", "fipa-contract-net", "gridmarket-auction", "fipa-auction-english", "fipa-auction-dutch", "gridmarket-overlay"}[p]
+var protocolNames = []string{"fipa-request", "fipa-query", "fipa-contract-net", "gridmarket-auction", "fipa-auction-english", "fipa-auction-dutch", "gridmarket-overlay"}
+
+func (p Protocol) String() string { return protocolNames[p] }
+
+// MarshalText writes the protocol's name.
+func (p Protocol) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// UnmarshalText reads a protocol's name.
+func (p *Protocol) UnmarshalText(text []byte) error {
+	i := slices.Index(protocolNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown protocol %.40q", string(text))
+	}
+	*p = Protocol(i)
+	return nil
 }
 
 // ConversationID is chosen by the agent that starts a conversation, and repeated in all its messages.
@@ -73,24 +93,41 @@ func (c ConversationID) Next() ConversationID {
 // Count tells apart the conversations that one agent has started.
 func (c ConversationID) Count() uint64 { return c.low }
 
-// String starts with a letter, as an ACL word must.
+// conversationPrefix makes an id start with a letter, as an ACL word must.
+const conversationPrefix = "c-"
+
 func (c ConversationID) String() string {
-	return "c-" + uuid.UUID(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, c.high), c.low)).String()
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[:], c.high)
+	binary.BigEndian.PutUint64(id[8:], c.low)
+	return conversationPrefix + id.String()
 }
 
 // MarshalText writes the id as String does.
 func (c ConversationID) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
-// Header holds the FIPA parameters of a message.
+// UnmarshalText reads what String writes.
+func (c *ConversationID) UnmarshalText(text []byte) error {
+	digits, prefixed := bytes.CutPrefix(text, []byte(conversationPrefix))
+	id, err := uuid.ParseBytes(digits)
+	if err != nil || !prefixed {
+		return fmt.Errorf("%.60q is not a conversation id", string(text))
+	}
+	*c = FirstConversation(id)
+	return nil
+}
+
+// Header holds the FIPA parameters of a message. It is in the JSON of a stored message, but not
+// in the content of ACL text.
 type Header struct {
-	Sender       *Agent         `json:"-"`
-	Receiver     *Agent         `json:"-"`
-	Conversation ConversationID `json:"-"`
-	Protocol     Protocol       `json:"-"`
+	Sender       *Agent         `json:"sender,omitzero"`
+	Receiver     *Agent         `json:"receiver,omitzero"`
+	Conversation ConversationID `json:"conversation,omitzero"`
+	Protocol     Protocol       `json:"protocol,omitzero"`
 	// ReplyBy is the deadline for an answer. Zero means that there is none.
-	ReplyBy market.Time `json:"-"`
+	ReplyBy market.Time `json:"reply_by,omitzero"`
 	// ReplyWith is set on a message that its sender repeats until it gets a [Confirm].
-	ReplyWith *Serial `json:"-"`
+	ReplyWith *Serial `json:"reply_with,omitzero"`
 }
 
 // Serial numbers the messages that one agent needs confirmed by another.

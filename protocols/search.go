@@ -56,6 +56,9 @@ const (
 	Service Want = "could run"
 )
 
+// Valid reports whether w is one of the named kinds.
+func (w Want) Valid() bool { return w == Room || w == Reservation || w == Service }
+
 // Found lists the best resource of each seller found, cheapest first.
 type Found struct {
 	Header

@@ -1,36 +1,33 @@
 package sim_test
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
+	"github.com/gridmarket-go/gridmarket/protocols/acl"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
-// The parts of FIPA's string encoding (SC00070) that the agents use.
-const (
-	word       = `[^\x00-\x20()#0-9@\-\x{80}-\x{10FFFF}][^\x00-\x20()\x{80}-\x{10FFFF}]*`
-	identifier = `\(agent-identifier :name ` + word + `\)`
-	parameter  = `:sender ` + identifier + `|:receiver \(set ` + identifier + `\)|:reply-by \d{8}T\d{9}Z|` +
-		`:(?:protocol|language|ontology|conversation-id) ` + word + `|:(?:reply-with|in-reply-to|X-\w+) [\d.]+`
-)
-
-var aclMessage = regexp.MustCompile(`^\((?:accept-proposal|agree|cancel|cfp|confirm|failure|inform|not-understood|propose|query-ref|refuse|reject-proposal|request)` +
-	`(?: (?:` + parameter + `))+ :content (?:"((?:[^"\\]|\\")*)"|#(\d+)"(.*))\)$`)
-
-func checkACL(text string) error {
-	m := aclMessage.FindStringSubmatch(text)
-	if m == nil || m[2] != "" && m[2] != strconv.Itoa(len(m[3])) || !json.Valid([]byte(strings.ReplaceAll(m[1], `\"`, `"`)+m[3])) {
-		return fmt.Errorf("not valid ACL with JSON content: %s", text)
+// checkACL reads the text of a message back, as another process would.
+func checkACL(text string, m protocols.Message, sent market.Time) error {
+	if _, upkeep := m.(*protocols.OverlayNote); upkeep {
+		_, err := acl.Parse([]byte(text))
+		return err
+	}
+	decoded, err := decoder.Decode([]byte(text))
+	if err != nil {
+		return fmt.Errorf("%w, in %s", err, text)
+	}
+	if again, err := protocols.Text(decoded, sent); again != text {
+		return errors.Join(err, fmt.Errorf("%s\nreads back as\n%s", text, again))
 	}
 	return nil
 }
+
+var decoder = protocols.Decoder{Agent: func(name string) *protocols.Agent { return &protocols.Agent{Name: name} }}
 
 func TestMessagesKeepTheRulesAndPrintAsValidACL(t *testing.T) {
 	eachPolicy(t, func(t *testing.T, policy string) {
@@ -43,7 +40,7 @@ func TestMessagesKeepTheRulesAndPrintAsValidACL(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			if err := checkACL(text); err != nil {
+			if err := checkACL(text, m, sent); err != nil {
 				return err
 			}
 			return referee.Check(m)
