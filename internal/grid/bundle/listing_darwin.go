@@ -1,0 +1,5 @@
+package bundle
+
+import "syscall"
+
+func changeTime(stat *syscall.Stat_t) syscall.Timespec { return stat.Ctimespec }
