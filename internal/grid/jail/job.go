@@ -1,0 +1,195 @@
+package jail
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// grace is the time between SIGTERM and SIGKILL.
+const grace = 2 * time.Second
+
+// A verdict is the warden's reason for ending a job. The first one stands.
+type verdict struct {
+	problem  string
+	exceeded Limit
+	fault    bool
+}
+
+// A job is the warden's record of one running Spec.
+type job struct {
+	spec Spec
+	over chan struct{} // closed when the main process has been reaped
+
+	mu         sync.Mutex
+	pid        int // of the main process; 0 before it starts and once it has been reaped
+	clock      stopwatch
+	alarm      *time.Timer
+	leaseEnd   time.Duration
+	watched    bool // its memory and disk are being polled
+	peakMemory int64
+	verdict    verdict
+	stopped    bool
+	warned     []int     // the processes that were sent SIGTERM
+	killAt     time.Time // when their grace ends
+}
+
+func newJob(spec Spec, leaseEnd time.Duration) *job {
+	return &job{spec: spec, leaseEnd: leaseEnd, over: make(chan struct{})}
+}
+
+// run sees the job through from start to end.
+func (j *job) run(spawner *spawner) Exit {
+	out, err := newOutput(j.spec, j.abort)
+	if err != nil {
+		return failedStart(j.spec, err)
+	}
+	pid, err := spawner.spawn(j.spec, out.stdout.writeEnd, out.stderr.writeEnd)
+	out.collect()
+	if err != nil {
+		out.finish()
+		return failedStart(j.spec, err)
+	}
+	j.begin(pid)
+
+	var status syscall.WaitStatus
+	var usage syscall.Rusage
+	for {
+		if _, err := syscall.Wait4(pid, &status, 0, &usage); !errors.Is(err, syscall.EINTR) {
+			break
+		}
+	}
+	straysCPU := j.clearUp(pid)
+	out.finish()
+	j.checkDisk()
+
+	exit := j.exit(status)
+	exit.CPU = cpuTime(&usage) + straysCPU
+	exit.PeakMemory = max(exit.PeakMemory, peakResident(&usage))
+	exit.StdoutBytes, exit.StderrBytes = out.stdout.written, out.stderr.written
+	return exit
+}
+
+// begin takes charge of the main process, and acts on the orders that came while it was starting.
+func (j *job) begin(pid int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.pid = pid
+	j.clock.start()
+	j.alarm = time.AfterFunc(j.untilReview(firstReview), j.onAlarm)
+	switch {
+	case j.verdict.problem != "":
+		j.kill()
+	case j.stopped:
+		j.terminate()
+	}
+}
+
+// clearUp ends what the main process left behind, and returns the CPU time of that.
+func (j *job) clearUp(pid int) (cpu time.Duration) {
+	j.mu.Lock()
+	j.pid = 0
+	j.alarm.Stop()
+	close(j.over)
+	warned := j.warned
+	j.mu.Unlock()
+	children.release(pid)
+
+	// A wrapping shell dies of SIGTERM at once, while the program under it may be saving its work.
+	for j.inGrace() && anyAlive(warned) {
+		cpu += killRemainsOf(0)
+		time.Sleep(10 * time.Millisecond)
+	}
+	children.unspare(warned)
+	return cpu + killRemainsOf(pid)
+}
+
+func (j *job) inGrace() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return time.Now().Before(j.killAt) && sinceBoot() < j.leaseEnd
+}
+
+func (j *job) exit(status syscall.WaitStatus) Exit {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	exit := Exit{
+		Code:       status.ExitStatus(),
+		Problem:    j.verdict.problem,
+		Exceeded:   j.verdict.exceeded,
+		Fault:      j.verdict.fault,
+		Paused:     j.clock.paused(),
+		PeakMemory: j.peakMemory,
+	}
+	if status.Signaled() {
+		exit.Code = codeSignalled + int(status.Signal())
+		if exit.Problem == "" {
+			exit.Problem = "killed by " + describeSignal(status.Signal())
+		}
+	}
+	if exit.Code == 0 && exit.Problem != "" {
+		exit.Code = codeFailed
+	}
+	return exit
+}
+
+func describeSignal(signal syscall.Signal) string {
+	if name := unix.SignalName(signal); name != "" {
+		return fmt.Sprintf("signal %s (%v)", name, signal)
+	}
+	return signal.String()
+}
+
+func (j *job) stop() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.stopped = true
+	j.terminate()
+	j.review()
+}
+
+// abort kills the job at once.
+func (j *job) abort(v verdict) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.condemn(v)
+	j.kill()
+}
+
+// The methods below need j.mu.
+
+func (j *job) condemn(v verdict) {
+	if j.verdict.problem == "" {
+		j.verdict = v
+	}
+}
+
+func (j *job) ending() bool { return !j.killAt.IsZero() }
+
+func (j *job) terminate() {
+	if j.pid == 0 || j.ending() {
+		return
+	}
+	j.killAt = time.Now().Add(grace)
+	// Frozen, the processes cannot fork or exit between being listed and being signalled.
+	j.warned = freeze(j.pid)
+	children.spare(j.warned)
+	if sinceBoot() >= j.leaseEnd {
+		j.kill()
+		return
+	}
+	signalAll(j.warned, syscall.SIGTERM)
+	signalAll(j.warned, syscall.SIGCONT)
+}
+
+// kill needs to end only the main process, since clearUp ends the rest.
+func (j *job) kill() {
+	j.killAt = time.Now()
+	if j.pid != 0 {
+		_ = syscall.Kill(j.pid, syscall.SIGKILL)
+	}
+}

@@ -1,0 +1,103 @@
+package jail
+
+import (
+	"os"
+	"runtime"
+	"strconv"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	bootClock        = unix.CLOCK_BOOTTIME
+	descriptorFolder = "/proc/self/fd"
+
+	// mostOpenFiles caps the limit that Go raises, since some programs close every possible descriptor.
+	mostOpenFiles = 1 << 16
+)
+
+// executable works even after an upgrade has replaced the binary.
+func executable() (string, error) { return "/proc/self/exe", nil }
+
+func pipe() (ends [2]int, err error) {
+	err = syscall.Pipe2(ends[:], syscall.O_CLOEXEC)
+	return ends, err
+}
+
+// A spawner starts jobs' main processes.
+type spawner struct {
+	confiner *confiner // nil without Landlock
+	niceness int
+}
+
+// newSpawner also makes this process fit to be a warden.
+func newSpawner(s settings) (*spawner, error) {
+	if err := checkShares(s.Config); err != nil {
+		return nil, err
+	}
+	if err := adoptOrphans(); err != nil {
+		return nil, err
+	}
+	priority, err := unix.Getpriority(unix.PRIO_PROCESS, 0)
+	if err != nil {
+		return nil, os.NewSyscallError("getpriority", err)
+	}
+	sp := &spawner{niceness: jobNiceness(20 - priority)}
+	if s.Landlock > 0 {
+		sp.confiner = newConfiner(s)
+	}
+	// Where the scheduler groups processes by session, only the session's niceness counts against the owner's.
+	_ = os.WriteFile("/proc/self/autogroup", []byte(strconv.Itoa(sp.niceness)), 0)
+	// Under a name of its own, it outlives a killall of the worker and can end the jobs.
+	_ = os.WriteFile("/proc/self/comm", []byte("grid-warden"), 0)
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
+		files.Cur = min(files.Cur, mostOpenFiles)
+		_ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &files)
+	}
+	return sp, nil
+}
+
+// spawn starts the job's main process. Its stdin is the warden's, /dev/null.
+func (sp *spawner) spawn(spec Spec, stdout, stderr int) (int, error) {
+	c, err := commandFor(spec)
+	if err != nil {
+		return 0, err
+	}
+	folder, err := syscall.BytePtrFromString(spec.Folder)
+	if err != nil {
+		return 0, err
+	}
+	path, _ := syscall.BytePtrFromString(c.path) // commandFor has looked for NULs
+	args, _ := syscall.SlicePtrFromStrings(c.args)
+	env, _ := syscall.SlicePtrFromStrings(c.env)
+
+	s := newScript()
+	s.add("prctl", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
+	s.add("prctl", unix.SYS_PRCTL, unix.PR_SET_CHILD_SUBREAPER, 1)
+	s.add("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL))
+	s.add("setpgid", unix.SYS_SETPGID)
+	s.add("dup3", unix.SYS_DUP3, uintptr(stdout), 1)
+	s.add("dup3", unix.SYS_DUP3, uintptr(stderr), 2)
+	s.add("chdir", unix.SYS_CHDIR, s.address(unsafe.Pointer(folder)))
+	// With no new privileges, not even root regains its capabilities at exec.
+	s.add("capset", unix.SYS_CAPSET,
+		s.address(unsafe.Pointer(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3})),
+		s.address(unsafe.Pointer(new([2]unix.CapUserData))))
+	if sp.confiner != nil {
+		ruleset, err := sp.confiner.ruleset(spec)
+		if err != nil {
+			return 0, err
+		}
+		defer unix.Close(ruleset)
+		s.add("landlock_restrict_self", unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset))
+	}
+	s.resetSignals()
+	s.add("setpriority", unix.SYS_SETPRIORITY, unix.PRIO_PROCESS, 0, uintptr(sp.niceness))
+	s.add("execve", unix.SYS_EXECVE,
+		s.address(unsafe.Pointer(path)), s.address(unsafe.Pointer(&args[0])), s.address(unsafe.Pointer(&env[0])))
+	defer runtime.KeepAlive(s)
+	return children.start(s.start)
+}
