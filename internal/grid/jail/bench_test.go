@@ -20,7 +20,7 @@ func BenchmarkTrue(b *testing.B) {
 		reportCPU(b, before)
 	})
 	b.Run("jailed", func(b *testing.B) {
-		n := newNode(b)
+		n := openNode(b, b.TempDir(), func(s *settings) { s.FullPriority = true })
 		spec := n.command(program)
 		spec.Time, spec.Lease, spec.Memory, spec.Output, spec.Disk = time.Hour, time.Hour, 1<<30, 1<<30, 1<<30
 		before := familyCPU()

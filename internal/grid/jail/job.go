@@ -1,7 +1,6 @@
 package jail
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 	"syscall"
@@ -49,21 +48,14 @@ func (j *job) run(spawner *spawner) Exit {
 		return failedStart(j.spec, err)
 	}
 	pid, err := spawner.spawn(j.spec, out.stdout.writeEnd, out.stderr.writeEnd)
-	out.collect()
 	if err != nil {
 		out.finish()
 		return failedStart(j.spec, err)
 	}
 	j.begin(pid)
 
-	var status syscall.WaitStatus
-	var usage syscall.Rusage
-	for {
-		if _, err := syscall.Wait4(pid, &status, 0, &usage); !errors.Is(err, syscall.EINTR) {
-			break
-		}
-	}
-	straysCPU := j.clearUp(pid)
+	status, usage := await(pid, out)
+	straysCPU := j.clearUp(pid, out)
 	out.finish()
 	j.checkDisk()
 
@@ -90,7 +82,7 @@ func (j *job) begin(pid int) {
 }
 
 // clearUp ends what the main process left behind, and returns the CPU time of that.
-func (j *job) clearUp(pid int) (cpu time.Duration) {
+func (j *job) clearUp(pid int, out *output) (cpu time.Duration) {
 	j.mu.Lock()
 	j.pid = 0
 	j.alarm.Stop()
@@ -102,7 +94,7 @@ func (j *job) clearUp(pid int) (cpu time.Duration) {
 	// A wrapping shell dies of SIGTERM at once, while the program under it may be saving its work.
 	for j.inGrace() && anyAlive(warned) {
 		cpu += killRemainsOf(0)
-		time.Sleep(10 * time.Millisecond)
+		out.copyFor(10 * time.Millisecond)
 	}
 	children.unspare(warned)
 	return cpu + killRemainsOf(pid)

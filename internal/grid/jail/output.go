@@ -5,32 +5,34 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// escapeeTimeout bounds the wait for a pipe that something outside the ended job still holds open.
-const escapeeTimeout = time.Second
+const (
+	bufferSize  = 64 << 10
+	largestPipe = 1 << 20
+)
 
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // An output carries a job's stdout and stderr from pipes to files. With the files themselves, a job could
 // pass its limit between two polls, ignore a full disk, and not open /dev/stdout under Landlock.
 type output struct {
-	stdout, stderr stream
-	limit          int64
-	received       atomic.Int64
-	abort          func(verdict)
-	copying        sync.WaitGroup
+	stdout, stderr  stream
+	limit, received int64
+	abort           func(verdict)
+	cutOff          bool // the limit was passed, or a write failed
 }
 
+// A stream keeps both ends of its pipe, so that it is ready only when it has data.
 type stream struct {
-	readEnd  *os.File
-	writeEnd int
-	path     string
-	file     *os.File
-	written  int64
+	readEnd, writeEnd int
+	path              string
+	file              *os.File
+	written           int64
 }
 
 func newOutput(spec Spec, abort func(verdict)) (*output, error) {
@@ -39,11 +41,83 @@ func newOutput(spec Spec, abort func(verdict)) (*output, error) {
 		return nil, err
 	}
 	if err := o.stderr.open(spec.Stderr); err != nil {
-		o.stdout.readEnd.Close()
-		syscall.Close(o.stdout.writeEnd)
+		_ = o.stdout.close()
 		return nil, err
 	}
 	return o, nil
+}
+
+// copyUntil copies output until the descriptor done is ready.
+func (o *output) copyUntil(done int) {
+	for {
+		if _, ready := o.copyOnce(done, -1); ready {
+			return
+		}
+	}
+}
+
+func (o *output) copyFor(d time.Duration) {
+	for deadline := time.Now().Add(d); time.Now().Before(deadline); {
+		o.copyOnce(-1, int(d.Milliseconds()))
+	}
+}
+
+// finish stores what the ended job left in the pipes. The bound is for a writer outside the job.
+func (o *output) finish() {
+	for range largestPipe / bufferSize {
+		if more, _ := o.copyOnce(-1, 0); !more {
+			break
+		}
+	}
+	o.check(errors.Join(o.stdout.close(), o.stderr.close()))
+}
+
+// copyOnce waits for output or for done, and copies up to one buffer from each pipe.
+func (o *output) copyOnce(done, milliseconds int) (more, isDone bool) {
+	polled := [...]unix.PollFd{
+		{Fd: int32(o.stdout.readEnd), Events: unix.POLLIN},
+		{Fd: int32(o.stderr.readEnd), Events: unix.POLLIN},
+		{Fd: int32(done), Events: unix.POLLIN},
+	}
+	_, err := unix.Poll(polled[:], milliseconds)
+	for errors.Is(err, unix.EINTR) {
+		_, err = unix.Poll(polled[:], milliseconds)
+	}
+	for i, s := range [...]*stream{&o.stdout, &o.stderr} {
+		if polled[i].Revents != 0 {
+			o.copy(s)
+			more = true
+		}
+	}
+	return more, polled[2].Revents != 0
+}
+
+func (o *output) copy(s *stream) {
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	n, _ := syscall.Read(s.readEnd, buffer[:])
+	if n <= 0 || o.cutOff {
+		return
+	}
+	o.received += int64(n)
+	if excess := o.received - o.limit; o.limit > 0 && excess > 0 {
+		o.abort(verdict{exceeded: OutputLimit, problem: "printed more than its output limit of " + bytesText(o.limit)})
+		o.cutOff = true
+		n -= int(excess)
+	}
+	o.check(s.write(buffer[:n]))
+}
+
+func (o *output) check(err error) {
+	if err == nil {
+		return
+	}
+	problem := fmt.Sprintf("its output could not be written: %v", err)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		problem = "its output could not be written, as the worker's disk is full"
+	}
+	o.abort(verdict{problem: problem, fault: true})
+	o.cutOff = true
 }
 
 func (s *stream) open(path string) error {
@@ -51,85 +125,19 @@ func (s *stream) open(path string) error {
 	if err != nil {
 		return os.NewSyscallError("pipe", err)
 	}
-	_ = syscall.SetNonblock(ends[0], true)
-	s.readEnd, s.writeEnd, s.path = os.NewFile(uintptr(ends[0]), "pipe"), ends[1], path
+	s.readEnd, s.writeEnd, s.path = ends[0], ends[1], path
+	// A job can read its own pipe through /proc, so a ready one may yet be empty.
+	_, _ = unix.FcntlInt(uintptr(s.readEnd), unix.F_SETFL, unix.O_NONBLOCK)
 	return nil
 }
 
-// collect starts copying, once the job has its own copies of the pipes' write ends.
-func (o *output) collect() {
-	for _, s := range []*stream{&o.stdout, &o.stderr} {
-		syscall.Close(s.writeEnd)
-		o.copying.Go(func() { o.copy(s) })
+func (s *stream) close() error {
+	syscall.Close(s.readEnd)
+	syscall.Close(s.writeEnd)
+	if s.file == nil {
+		return nil
 	}
-}
-
-// finish waits until all that the ended job wrote is in the files.
-func (o *output) finish() {
-	deadline := time.Now().Add(escapeeTimeout)
-	_ = o.stdout.readEnd.SetReadDeadline(deadline)
-	_ = o.stderr.readEnd.SetReadDeadline(deadline)
-	o.copying.Wait()
-	for _, s := range []*stream{&o.stdout, &o.stderr} {
-		s.readEnd.Close()
-		if s.file != nil {
-			o.check(s.file.Close())
-		}
-	}
-}
-
-func (o *output) copy(s *stream) {
-	buffer := buffers.Get().(*[64 << 10]byte)
-	defer buffers.Put(buffer)
-	for {
-		n, err := s.readEnd.Read(buffer[:])
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			o.drain(s, buffer[:])
-		}
-		if err != nil || !o.keep(s, buffer[:n]) {
-			return
-		}
-	}
-}
-
-// drain keeps what is in the pipe now, since a slow disk or a busy machine can also let the deadline pass.
-func (o *output) drain(s *stream, buffer []byte) {
-	const largestPipe = 1 << 20
-	pipe, err := s.readEnd.SyscallConn()
-	if err != nil {
-		return
-	}
-	_ = pipe.Control(func(fd uintptr) {
-		for range largestPipe / len(buffer) {
-			if n, _ := syscall.Read(int(fd), buffer); n <= 0 || !o.keep(s, buffer[:n]) {
-				return
-			}
-		}
-	})
-}
-
-// keep stores as much of data as the limit allows, and reports whether the job may go on.
-func (o *output) keep(s *stream, data []byte) bool {
-	size := int64(len(data))
-	excess := o.received.Add(size) - o.limit
-	if o.limit <= 0 || excess <= 0 {
-		return o.check(s.write(data))
-	}
-	o.abort(verdict{exceeded: OutputLimit, problem: "printed more than its output limit of " + bytesText(o.limit)})
-	o.check(s.write(data[:max(size-excess, 0)]))
-	return false
-}
-
-func (o *output) check(err error) bool {
-	if err == nil {
-		return true
-	}
-	problem := fmt.Sprintf("its output could not be written: %v", err)
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		problem = "its output could not be written, as the worker's disk is full"
-	}
-	o.abort(verdict{problem: problem, fault: true})
-	return false
+	return s.file.Close()
 }
 
 func (s *stream) write(data []byte) (err error) {

@@ -103,4 +103,9 @@ func explainRefusal(spec Spec, errno syscall.Errno) (code int, reason string) {
 }
 
 // jobNiceness returns the priority for jobs, given the warden's.
-func jobNiceness(own int) int { return min(max(own, 0)+10, 19) }
+func (c Config) jobNiceness(own int) int {
+	if c.FullPriority {
+		return own
+	}
+	return min(max(own, 0)+10, 19)
+}

@@ -1,7 +1,6 @@
 package jail
 
 import (
-	"errors"
 	"os"
 	"runtime"
 	"syscall"
@@ -81,11 +80,7 @@ func (s *script) start() (int, error) {
 	if s.errno == 0 {
 		return pid, nil
 	}
-	for {
-		if _, err := syscall.Wait4(pid, nil, 0, nil); !errors.Is(err, syscall.EINTR) {
-			break
-		}
-	}
+	reap(pid)
 	if s.failed == len(s.calls)-1 {
 		return 0, execError{s.errno}
 	}

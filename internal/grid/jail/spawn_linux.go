@@ -26,6 +26,9 @@ func pipe() (ends [2]int, err error) {
 	return ends, err
 }
 
+// exitNotice returns a descriptor that is ready once the process has exited.
+func exitNotice(pid int) (int, error) { return unix.PidfdOpen(pid, 0) }
+
 // A spawner starts jobs' main processes.
 type spawner struct {
 	confiner *confiner // nil without Landlock
@@ -44,7 +47,7 @@ func newSpawner(s settings) (*spawner, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("getpriority", err)
 	}
-	sp := &spawner{niceness: jobNiceness(20 - priority)}
+	sp := &spawner{niceness: s.jobNiceness(20 - priority)}
 	if s.Landlock > 0 {
 		sp.confiner = newConfiner(s)
 	}

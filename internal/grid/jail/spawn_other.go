@@ -33,12 +33,14 @@ func pipe() (ends [2]int, err error) {
 	return ends, err
 }
 
+func exitNotice(int) (int, error) { return 0, errors.ErrUnsupported }
+
 // A spawner starts jobs' main processes.
 type spawner struct{ niceness int }
 
 func newSpawner(s settings) (*spawner, error) {
 	own, _ := unix.Getpriority(unix.PRIO_PROCESS, 0)
-	return &spawner{niceness: jobNiceness(own)}, checkShares(s.Config)
+	return &spawner{niceness: s.jobNiceness(own)}, checkShares(s.Config)
 }
 
 // spawn starts the job's main process. Its stdin is the warden's, /dev/null.

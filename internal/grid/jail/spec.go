@@ -9,6 +9,8 @@ type Config struct {
 	Private []string
 	// Unconfined runs jobs with whatever isolation there is, even none, where [Check] fails.
 	Unconfined bool
+	// FullPriority leaves jobs at the worker's priority. Otherwise they get about a tenth of a contested core.
+	FullPriority bool
 }
 
 // A Share is a file or folder that the owner opens to jobs.
