@@ -101,11 +101,6 @@ func (b *Broker) mint(w *wallet) (periods market.Time) {
 	return periods
 }
 
-// costAt is the most that a job is expected to cost at a price.
-func costAt(job *market.Job, price market.Rate) market.Money {
-	return min(price.For(job.CoreHours()), job.Value)
-}
-
 // pledge sets aside what the job's wanted bid could cost, or as much as there is, and returns the bid
 // that this covers. A pledge never shrinks, as an award at the earlier bid may be on its way.
 func (b *Broker) pledge(c *jobCase) market.Rate {
@@ -116,7 +111,7 @@ func (b *Broker) pledge(c *jobCase) market.Rate {
 	if !c.bidding {
 		c.bidding, w.bidding = true, w.bidding+1
 	}
-	need := costAt(c.job, c.wanted)
+	need := c.job.CostAt(c.wanted)
 	more := max(min(need-c.pledged, w.funds.Balance()), 0)
 	b.ledger.Transfer(w.funds, w.pledged, more)
 	c.pledged += more
@@ -157,7 +152,7 @@ func (b *Broker) fund(w *wallet) {
 			b.withdraw(c)
 		}
 	}
-	for w.short == nil && len(w.unfunded) > 0 && (w.bidding == 0 || costAt(w.unfunded[0].job, w.unfunded[0].wanted) <= w.funds.Balance()) {
+	for w.short == nil && len(w.unfunded) > 0 && (w.bidding == 0 || w.unfunded[0].job.CostAt(w.unfunded[0].wanted) <= w.funds.Balance()) {
 		c := w.unfunded[0]
 		w.unfunded = w.unfunded[1:]
 		if b.unschedule(&c.due); c.unfunded {
@@ -183,7 +178,7 @@ func (b *Broker) hold(c *jobCase, price market.Rate) {
 	if c.escrow > 0 {
 		return
 	}
-	w, amount := c.wallet, costAt(c.job, price)
+	w, amount := c.wallet, c.job.CostAt(price)
 	if b.unpledge(c); w.patron.Funding != nil {
 		amount = min(amount, w.funds.Balance())
 	}

@@ -56,6 +56,7 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 	replyBy := market.Never
 	if c.Timing.Lease > 0 {
 		replyBy, r.inFlight.message = c.now.Add(c.Timing.Lease/2), msg
+		s.unanswered = append(s.unanswered, r)
 	}
 	msg.Head().ReplyBy = replyBy
 	if c.schedule(&r.due, replyBy, r); c.Clerk != nil {
@@ -80,6 +81,7 @@ func (c *Coordinator) endFlight(r *request) *stall {
 	f.stall.promised = f.stall.promised.Minus(f.share)
 	if f.message != nil {
 		c.abandon(f.message)
+		f.stall.unanswered = slices.DeleteFunc(f.stall.unanswered, func(other *request) bool { return other == r })
 	}
 	return f.stall
 }

@@ -34,6 +34,8 @@ type stall struct {
 	// lot is the advert less what is promised.
 	lot market.Lot
 
+	// unanswered lists the requests awarded to it, where messages can be lost.
+	unanswered []*request
 	// occupants are kept where users take turns.
 	occupants []occupant
 
@@ -81,6 +83,9 @@ func (c *Coordinator) hearAdvert(msg *protocols.Advert) {
 	} else if s.auction != msg.Conversation && msg.Sequence > s.advert.Sequence {
 		c.closeStall(s) // its manager has restarted, perhaps with another resource
 		s.auction = msg.Conversation
+		for len(s.unanswered) > 0 {
+			c.presumeStarted(s.unanswered[0])
+		}
 	}
 	if msg.Learning {
 		c.subscribe(msg.Sender)

@@ -99,6 +99,8 @@ type Site struct {
 	GuestLimit int
 	// Migration is nil where queued jobs stay put.
 	Migration *Migration
+	// Paused makes it start as if it had been sent [Pause].
+	Paused bool
 	// Quiet is for a coordinator that pushes jobs whatever is free, and so needs no news of that.
 	Quiet bool
 	// Traders set the resources' asks, one for each. Without them the manager asks their cost.
@@ -109,7 +111,7 @@ type Site struct {
 
 // NewManager returns the manager of a site.
 func NewManager(id Identity, site Site) *Manager {
-	m := &Manager{agent: newAgent(id), site: site, coordinator: site.Coordinator}
+	m := &Manager{agent: newAgent(id), site: site, coordinator: site.Coordinator, paused: site.Paused}
 	for i, r := range site.Resources {
 		m.pools = append(m.pools, batch.NewPool(i, r))
 		m.adverts = append(m.adverts, advertised{sequence: uint64(m.born), auction: m.open(protocols.SealedAuction, nil).Conversation})

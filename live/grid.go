@@ -52,7 +52,7 @@ func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 	}
 	g.ctx, g.stop = context.WithCancelCause(context.Background())
 	g.node = &Node{
-		System: system, Timing: agents.Timing{Timeout: agents.DefaultTimeout}, Now: ClockFrom(market.Time(time.Now().UnixNano())),
+		System: system, Timing: agents.Timing{Timeout: agents.DefaultTimeout}, Now: monotonicClock(),
 		Logger: s.logger, Fail: g.fail,
 	}
 	g.close = sync.OnceValue(g.shutDown)
@@ -68,6 +68,12 @@ func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 		})
 	})
 	return g, nil
+}
+
+// monotonicClock keeps a change of the system's time from disturbing deadlines.
+func monotonicClock() func() market.Time {
+	started := time.Now()
+	return func() market.Time { return market.Time(started.UnixNano()).Add(time.Since(started)) }
 }
 
 // whileOpen calls f under the lock, unless the grid is closed.
@@ -106,17 +112,10 @@ func (g *Grid) shutDown() error {
 	hosts := append([]*Host{g.coordinator, g.searcher}, g.managers...)
 	g.mu.Unlock()
 
-	// In this order, results that are on their way still reach their jobs. Only once no agent can
-	// speak are any stopped, or the caller's system would log dead letters.
-	hosts[0].Silence()
+	// In this order, results that are on their way still reach their jobs.
+	g.coordinator.silence()
 	g.tasks.Wait()
-	hosts = append(hosts, g.broker)
-	for _, h := range hosts[1:] {
-		h.Silence()
-	}
-	for _, h := range hosts {
-		h.Stop()
-	}
+	StopAll(append(hosts, g.broker)...)
 	cause := context.Cause(g.ctx)
 	g.mu.Lock()
 	defer g.mu.Unlock()

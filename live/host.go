@@ -40,16 +40,22 @@ func (h *Host) Start(newAgent func(agents.Identity) actor.Actor) *Host {
 // Tell sends the agent a message.
 func (h *Host) Tell(message any) { h.node.System.Root.Send(h.Agent.PID, message) }
 
-// Silence lets the agent handle what is in its mailbox, and nothing after that.
-func (h *Host) Silence() {
+// silence lets the agent handle what is in its mailbox, and nothing after that.
+func (h *Host) silence() {
 	h.Tell(fallSilent{})
 	<-h.reached
 }
 
-// Stop ends the actor. All of a node's agents should be silent first, or the system logs dead letters.
-func (h *Host) Stop() {
-	h.node.System.Root.Poison(h.Agent.PID)
-	<-h.reached
+// StopAll lets each agent in turn handle what is in its mailbox. It stops them only once none can
+// speak, or the actor system would log dead letters.
+func StopAll(hosts ...*Host) {
+	for _, h := range hosts {
+		h.silence()
+	}
+	for _, h := range hosts {
+		h.node.System.Root.Poison(h.Agent.PID)
+		<-h.reached
+	}
 }
 
 // shell gives an agent the wall clock, and stands between it and protoactor's supervision, which

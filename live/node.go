@@ -26,13 +26,6 @@ type Node struct {
 	Fail func(error)
 }
 
-// ClockFrom returns a clock that starts at the given time and follows the monotonic one, so that
-// setting the system's does not disturb deadlines.
-func ClockFrom(start market.Time) func() market.Time {
-	started := time.Now()
-	return func() market.Time { return start.Add(time.Since(started)) }
-}
-
 // NewHost gives an agent an address, so that others can be made to know it before it starts.
 func (n *Node) NewHost(name string) *Host {
 	pid := n.System.NewLocalPID("gridmarket" + n.System.ProcessRegistry.NextId())

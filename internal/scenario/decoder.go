@@ -118,7 +118,7 @@ func (v value) positive(read unit) float64 {
 
 // count is a whole number of at least 1.
 func (v value) count() int {
-	x := v.in(number)
+	x := v.in(units.Number)
 	if x < 1 || x != math.Trunc(x) {
 		v.failf("must be a whole number of at least 1, not %s", v.text)
 	}
@@ -130,7 +130,7 @@ func (v value) countOr(word string, special int) int {
 	if v.keyword() == word {
 		return special
 	}
-	if _, err := number(v.text); err != nil {
+	if _, err := units.Number(v.text); err != nil {
 		v.failf("must be a number, or %s", word)
 	}
 	return v.count()
@@ -146,7 +146,7 @@ func oneOf[T any](v value, choices map[string]T) T {
 }
 
 func (v value) duration() time.Duration {
-	s := v.in(seconds)
+	s := v.in(units.Seconds)
 	if s < 0 {
 		v.failf("must not be negative")
 	}

@@ -21,7 +21,7 @@ func (f *File) decode(v value) {
 		"runs":    func(v value) { s.Runs = v.count() },
 		"policy":  func(v value) { s.Policy = v.keyword() },
 		"warmup":  func(v value) { s.Warmup = v.duration() },
-		"load":    func(v value) { s.Load = v.positive(number) },
+		"load":    func(v value) { s.Load = v.positive(units.Number) },
 		"network": func(v value) { s.Network = f.decodeNetwork(v) },
 		"market":  func(v value) { decodeMarket(v, s) },
 		"search":  func(v value) { decodeSearch(v, s) },
@@ -34,7 +34,7 @@ func (f *File) decode(v value) {
 		"balancing": func(v value) {
 			b := &s.Rules.Balancing
 			v.decode(fields{
-				"threshold": func(v value) { b.Threshold = v.in(fraction) },
+				"threshold": func(v value) { b.Threshold = v.in(units.Fraction) },
 				"period":    func(v value) { b.Period = v.duration() },
 				"peers":     func(v value) { b.Peers = v.countOr("all", agents.EveryPeer) },
 			})
@@ -84,8 +84,8 @@ func decodeMarket(v value, s *sim.Scenario) {
 	rules := &s.Rules
 	v.decode(fields{
 		"lease":      func(v value) { s.Lease = v.duration() },
-		"threshold":  func(v value) { rules.Threshold = v.in(number) },
-		"step":       func(v value) { rules.Step = v.in(number) },
+		"threshold":  func(v value) { rules.Threshold = v.in(units.Number) },
+		"step":       func(v value) { rules.Step = v.in(units.Number) },
 		"period":     func(v value) { rules.Period = v.duration() },
 		"auction":    func(v value) { rules.Auction = oneOf(v, auctionForms) },
 		"max_wait":   func(v value) { rules.MaxWait = v.duration() },
@@ -116,11 +116,11 @@ func decodeSite(v value) (s sim.Site) {
 func decodeResource(v value) (r sim.Resource) {
 	v.decode(fields{
 		"type":   func(v value) { r.Types = v.labels() },
-		"cores":  func(v value) { r.Cores = v.quantity(number) },
-		"memory": func(v value) { r.Memory = v.quantity(bytesOf) },
-		"gpus":   func(v value) { r.GPUs = v.quantity(number) },
-		"speed":  func(v value) { r.Speed = v.quantity(number) },
-		"cost":   func(v value) { r.Cost = v.quantity(number) },
+		"cores":  func(v value) { r.Cores = v.quantity(units.Number) },
+		"memory": func(v value) { r.Memory = v.quantity(units.Bytes) },
+		"gpus":   func(v value) { r.GPUs = v.quantity(units.Number) },
+		"speed":  func(v value) { r.Speed = v.quantity(units.Number) },
+		"cost":   func(v value) { r.Cost = v.quantity(units.Number) },
 	})
 	return r
 }

@@ -20,15 +20,15 @@ func decodeFailure(v value) (f sim.Failure) {
 	}
 	known := fields{
 		"at":    func(v value) { f.At = v.duration() },
-		"for":   func(v value) { f.For = v.quantity(seconds) },
+		"for":   func(v value) { f.For = v.quantity(units.Seconds) },
 		"mtbf":  func(v value) { f.MTBF = v.duration() },
 		"until": func(v value) { f.Until = v.duration() },
 		string(sim.BadMessages): func(v value) {
 			become(v)
 			v.decode(fields{
-				"loss":   func(v value) { f.Loss = v.in(fraction) },
-				"repeat": func(v value) { f.Repeat = v.in(fraction) },
-				"delay":  func(v value) { f.Delay = v.quantity(seconds) },
+				"loss":   func(v value) { f.Loss = v.in(units.Fraction) },
+				"repeat": func(v value) { f.Repeat = v.in(units.Fraction) },
+				"delay":  func(v value) { f.Delay = v.quantity(units.Seconds) },
 				"sites":  where,
 			})
 		},

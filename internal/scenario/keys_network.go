@@ -23,11 +23,11 @@ func (f *File) decodeNetwork(v value) *sim.Network {
 		"defaults": func(v value) {
 			defaults = v
 			v.decode(fields{
-				"bandwidth": func(v value) { assumed.Bandwidth = v.positive(bytesPerSecond) },
+				"bandwidth": func(v value) { assumed.Bandwidth = v.positive(units.BytesPerSecond) },
 				"latency":   func(v value) { assumed.Latency = v.duration() },
 			})
 		},
-		"message_size": func(v value) { n.MessageSize = v.in(bytesOf) },
+		"message_size": func(v value) { n.MessageSize = v.in(units.Bytes) },
 	})
 	switch {
 	case layouts != 1:
@@ -46,7 +46,7 @@ func (f *File) decodeNetwork(v value) *sim.Network {
 
 func decodeLink(v value, hasEnds bool) (l network.Link) {
 	known := fields{
-		"bandwidth": func(v value) { l.Bandwidth = v.in(bytesPerSecond) },
+		"bandwidth": func(v value) { l.Bandwidth = v.in(units.BytesPerSecond) },
 		"latency":   func(v value) { l.Latency = v.duration() },
 	}
 	required := []string{"bandwidth", "latency"}

@@ -23,7 +23,7 @@ func (f *File) decodeWorkload(v value) (w workload.Workload) {
 			}
 		},
 		"bidding":   func(v value) { w.Bidding = v.strategy(bidding) },
-		"funds":     func(v value) { funds().Initial = v.in(number) },
+		"funds":     func(v value) { funds().Initial = v.in(units.Number) },
 		"allowance": func(v value) { funds().Allowance, funds().Period = decodeAllowance(v) },
 		"name":      func(v value) { w.Name = v.string() },
 		"at":        func(v value) { w.At = each(v, value.string) },
@@ -35,9 +35,9 @@ func (f *File) decodeWorkload(v value) (w workload.Workload) {
 				v.failf("write resample: weeks, or leave it out")
 			}
 		},
-		"jobs":  func(v value) { w.Jobs = v.quantity(number) },
-		"gap":   func(v value) { w.Gap = v.quantity(seconds) },
-		"users": func(v value) { w.Users = v.quantity(number) },
+		"jobs":  func(v value) { w.Jobs = v.quantity(units.Number) },
+		"gap":   func(v value) { w.Gap = v.quantity(units.Seconds) },
+		"users": func(v value) { w.Users = v.quantity(units.Number) },
 		"model": func(v value) {
 			if w.Model = workload.Model(v.keyword()); w.Model == "lublin" {
 				w.Model = workload.Lublin
@@ -46,7 +46,7 @@ func (f *File) decodeWorkload(v value) (w workload.Workload) {
 		"machine_size": func(v value) { w.MachineSize = v.count() },
 		"tasks": func(v value) {
 			if v.kind == scalar {
-				w.TaskCount = v.quantity(number)
+				w.TaskCount = v.quantity(units.Number)
 				return
 			}
 			w.Tasks = each(v, func(v value) (t workload.Task) {
@@ -65,21 +65,21 @@ func taskFields(t *workload.Task) fields {
 		return func(v value) { *q = v.quantity(read) }
 	}
 	return fields{
-		"runtime":  into(&t.Runtime, seconds),
-		"estimate": into(&t.Estimate, seconds),
-		"cores":    into(&t.Cores, number),
-		"memory":   into(&t.Memory, bytesOf),
-		"gpus":     into(&t.GPUs, number),
-		"input":    into(&t.Input, bytesOf),
-		"output":   into(&t.Output, bytesOf),
-		"value":    into(&t.Value, number),
-		"budget":   into(&t.Budget, number),
-		"deadline": into(&t.Deadline, seconds),
-		"slack":    into(&t.Slack, number),
+		"runtime":  into(&t.Runtime, units.Seconds),
+		"estimate": into(&t.Estimate, units.Seconds),
+		"cores":    into(&t.Cores, units.Number),
+		"memory":   into(&t.Memory, units.Bytes),
+		"gpus":     into(&t.GPUs, units.Number),
+		"input":    into(&t.Input, units.Bytes),
+		"output":   into(&t.Output, units.Bytes),
+		"value":    into(&t.Value, units.Number),
+		"budget":   into(&t.Budget, units.Number),
+		"deadline": into(&t.Deadline, units.Seconds),
+		"slack":    into(&t.Slack, units.Number),
 		"type":     func(v value) { t.Types = v.labels() },
 		"patience": func(v value) {
 			if v.keyword() != "never" {
-				t.Patience = v.quantity(seconds)
+				t.Patience = v.quantity(units.Seconds)
 			}
 		},
 	}
@@ -100,8 +100,8 @@ func decodeAllowance(v value) (credits float64, period time.Duration) {
 	if per = strings.TrimSpace(per); secondsIn[per] > 0 {
 		per = "1" + per
 	}
-	credits, amountErr := number(strings.TrimSpace(amount))
-	length, periodErr := seconds(per)
+	credits, amountErr := units.Number(strings.TrimSpace(amount))
+	length, periodErr := units.Seconds(per)
 	if amountErr != nil || periodErr != nil {
 		v.failf("write credits and a period, such as 100/day or 50/12h")
 	}

@@ -29,10 +29,10 @@ func TestUnits(t *testing.T) {
 		read  unit
 		texts map[string]float64
 	}{
-		"number":    {number, map[string]float64{"1_000": 1000, "2.5e3": 2500, ".5": 0.5, "1,5": refused, "NaN": refused, "0x10": refused, "1e999": refused}},
-		"duration":  {seconds, map[string]float64{"0": 0, "1h30m": 5400, "1.5 D": 129600, "2 min": 120, "10ms": 0.01, "10": refused, "1y": refused, "": refused, "1,5h": refused}},
-		"size":      {bytesOf, map[string]float64{"500": 500, "1kB": 1000, "4 GiB": 4 << 30, "2gb": 2e9, "1,5GB": refused, "1Gbit": refused, "1MB/s": refused}},
-		"bandwidth": {bytesPerSecond, map[string]float64{"1Gbit/s": 125e6, "100 Mbps": 12.5e6, "1MB/s": 1e6, "1MBps": 1e6, "8 GBIT/S": 1e9, "1GBPS": refused, "1G": refused}},
+		"number":    {units.Number, map[string]float64{"1_000": 1000, "2.5e3": 2500, ".5": 0.5, "1,5": refused, "NaN": refused, "0x10": refused, "1e999": refused}},
+		"duration":  {units.Seconds, map[string]float64{"0": 0, "1h30m": 5400, "1.5 D": 129600, "2 min": 120, "10ms": 0.01, "10": refused, "1y": refused, "": refused, "1,5h": refused}},
+		"size":      {units.Bytes, map[string]float64{"500": 500, "1kB": 1000, "4 GiB": 4 << 30, "2gb": 2e9, "1,5GB": refused, "1Gbit": refused, "1MB/s": refused}},
+		"bandwidth": {units.BytesPerSecond, map[string]float64{"1Gbit/s": 125e6, "100 Mbps": 12.5e6, "1MB/s": 1e6, "1MBps": 1e6, "8 GBIT/S": 1e9, "1GBPS": refused, "1G": refused}},
 	} {
 		for text, want := range c.texts {
 			got, err := c.read(text)

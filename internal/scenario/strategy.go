@@ -39,7 +39,7 @@ func cook[T any](text, what string, recipes map[string]recipe[T]) (made T, err e
 	case len(arguments) != 1:
 		return made, fmt.Errorf("write %s", r.usage)
 	}
-	x, err := fraction(arguments[0])
+	x, err := units.Fraction(arguments[0])
 	if err != nil || x < 0 || x > r.most {
 		return made, fmt.Errorf("write %s", r.usage)
 	}

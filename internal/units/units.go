@@ -1,18 +1,5 @@
-package scenario
-
-import (
-	"errors"
-	"fmt"
-	"math"
-	"regexp"
-	"strconv"
-	"strings"
-
-	"github.com/gridmarket-go/gridmarket/sim/workload"
-)
-
-// unit reads a number with its unit, and returns it in the base unit: seconds, bytes, or bytes a second.
-type unit func(text string) (float64, error)
+// Package units reads quantities as people type them.
+package units
 
 const numberPattern = `(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
 
@@ -20,10 +7,10 @@ var (
 	plainNumber  = regexp.MustCompile(`^[-+]?` + numberPattern + `$`)
 	durationPart = regexp.MustCompile(`^(` + numberPattern + `)\s*([a-zµ]+)\s*`)
 	sizeText     = regexp.MustCompile(`(?i)^([-+]?` + numberPattern + `)\s*(?:([kmgtp])(i?))?(bits?|bytes?|b)?(/s|ps)?$`)
-	call         = regexp.MustCompile(`^([A-Za-z_-]+)\s*\((.*)\)$`)
 )
 
-func number(text string) (float64, error) {
+// Number reads a plain number.
+func Number(text string) (float64, error) {
 	x, err := strconv.ParseFloat(strings.ReplaceAll(text, "_", ""), 64)
 	if err == nil && plainNumber.MatchString(text) {
 		return x, nil
@@ -34,13 +21,13 @@ func number(text string) (float64, error) {
 	return 0, fmt.Errorf("%q is not a number", text)
 }
 
-// fraction is a number, or a percentage.
-func fraction(text string) (float64, error) {
+// Fraction reads a number, or a percentage.
+func Fraction(text string) (float64, error) {
 	if digits, percent := strings.CutSuffix(text, "%"); percent {
-		x, err := number(strings.TrimSpace(digits))
+		x, err := Number(strings.TrimSpace(digits))
 		return x / 100, err
 	}
-	return number(text)
+	return Number(text)
 }
 
 var secondsIn = map[string]float64{
@@ -52,8 +39,9 @@ var secondsIn = map[string]float64{
 	"w": 604800, "week": 604800, "weeks": 604800,
 }
 
-func seconds(text string) (float64, error) {
-	if x, err := number(text); err == nil && x == 0 {
+// Seconds reads a duration, such as 1h30m.
+func Seconds(text string) (float64, error) {
+	if x, err := Number(text); err == nil && x == 0 {
 		return 0, nil
 	} else if err == nil {
 		return 0, fmt.Errorf("%s needs a unit, such as %[1]ss, %[1]sm, %[1]sh or %[1]sd", text)
@@ -65,7 +53,7 @@ func seconds(text string) (float64, error) {
 		if part == nil || secondsIn[part[2]] == 0 {
 			return 0, fmt.Errorf("%q is not a duration, such as 10ms, 90s, 1h30m or 2d", text)
 		}
-		x, err := number(part[1])
+		x, err := Number(part[1])
 		if err != nil {
 			return 0, err
 		}
@@ -77,7 +65,8 @@ func seconds(text string) (float64, error) {
 	return total, nil
 }
 
-func bytesOf(text string) (float64, error) {
+// Bytes reads a size, such as 4GiB.
+func Bytes(text string) (float64, error) {
 	m := sizeText.FindStringSubmatch(text)
 	if m == nil || m[5] != "" || strings.HasPrefix(strings.ToLower(m[4]), "bit") {
 		return 0, fmt.Errorf("%q is not a size, such as 500B, 1kB or 4GiB", text)
@@ -85,7 +74,8 @@ func bytesOf(text string) (float64, error) {
 	return scaled(m)
 }
 
-func bytesPerSecond(text string) (float64, error) {
+// BytesPerSecond reads a bandwidth, such as 1Gbit/s.
+func BytesPerSecond(text string) (float64, error) {
 	m := sizeText.FindStringSubmatch(text)
 	if m == nil || m[4] == "" {
 		return 0, fmt.Errorf("%q is not a bandwidth, such as 1Gbit/s or 100MB/s", text)
@@ -102,7 +92,7 @@ func bytesPerSecond(text string) (float64, error) {
 
 // scaled applies the prefix of a match of sizeText.
 func scaled(m []string) (float64, error) {
-	x, err := number(m[1])
+	x, err := Number(m[1])
 	base := 1000.0
 	if m[3] != "" {
 		base = 1024
@@ -113,55 +103,3 @@ func scaled(m []string) (float64, error) {
 	return x, err
 }
 
-// splitCall takes "name(a, b)" apart. It returns no name for anything else.
-func splitCall(text string) (name string, arguments []string) {
-	m := call.FindStringSubmatch(text)
-	if m == nil {
-		return "", nil
-	}
-	for argument := range strings.SplitSeq(m[2], ",") {
-		arguments = append(arguments, strings.TrimSpace(argument))
-	}
-	return strings.ToLower(m[1]), arguments
-}
-
-// distributions says how each is written.
-var distributions = map[string]string{
-	"exponential": "exponential(mean)", "uniform": "uniform(low, high)", "lognormal": "lognormal(median, sigma)", "choice": "choice(a, b, ...)",
-}
-
-func parseQuantity(text string, read unit) (workload.Quantity, error) {
-	name, arguments := splitCall(text)
-	if name == "" {
-		x, err := read(text)
-		return workload.Constant(x), err
-	}
-	if distributions[name] == "" {
-		return nil, fmt.Errorf("unknown distribution %q; %s", name, hint(name, distributions))
-	}
-	if name != "choice" && len(arguments) != strings.Count(distributions[name], ",")+1 {
-		return nil, fmt.Errorf("write %s", distributions[name])
-	}
-	x := make([]float64, len(arguments))
-	for i, argument := range arguments {
-		if name == "lognormal" && i == 1 {
-			read = number
-		}
-		var err error
-		if x[i], err = read(argument); err != nil {
-			return nil, err
-		}
-	}
-	switch name {
-	case "exponential":
-		return workload.Exponential{Mean: x[0]}, nil
-	case "uniform":
-		return workload.Uniform{Low: x[0], High: x[1]}, nil
-	case "lognormal":
-		if x[1] < 0 || x[1] > 20 {
-			return nil, errors.New("the sigma of a lognormal must be between 0 and 20")
-		}
-		return workload.LogNormal{Median: x[0], Sigma: x[1]}, nil
-	}
-	return workload.Choice(x), nil
-}

@@ -1,0 +1,194 @@
+// Package hub is the centre of a live grid: its broker, coordinator and searcher, the store that
+// outlasts them, and the portal through which users and workers reach them.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+"golang.org/x/time/rate"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/grid/home"
+	"github.com/gridmarket-go/gridmarket/internal/grid/link"
+	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/live"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// Config is what a hub's owner chooses.
+type Config struct {
+	// Dir must be locked for as long as the hub runs.
+	Dir home.Dir
+	// Listen is HOST:PORT, or empty for where the hub listened before and at first for loopback.
+	// Advertise, if set, is the address that invitations give instead.
+	Listen, Advertise string
+	Policy            agents.Policy
+	Rules             agents.Rules
+	Lease             time.Duration
+	// Funds are what a new user is granted.
+	Funds  market.Money
+	System *actor.ActorSystem
+	Logger zerolog.Logger
+}
+
+// The defaults of a [Config].
+const (
+	DefaultLease = 30 * time.Second
+	DefaultFunds = 10_000_000 * market.Credit
+	// DefaultHalfLife is that of the use by which users take turns.
+	DefaultHalfLife = 24 * time.Hour
+)
+
+// answerTimeout is how long a tender waits for a worker, and so how long a frozen one can delay a job.
+const answerTimeout = 2 * time.Second
+
+// Hub is a running hub.
+type Hub struct {
+	Config
+	clock    work.Clock
+	timing   agents.Timing
+	store    *store.Hub
+	identity identity
+	server   *link.Server
+	link     *link.Link
+	decoder  protocols.Decoder
+	portal   *http.Server
+	// strangers limits the calls that have no login, and complaints the lines about bad messages.
+	strangers *rate.Limiter
+	complaints rate.Sometimes
+	// ctx ends when the hub is closed or has failed, with that as its cause.
+	ctx  context.Context
+	stop context.CancelCauseFunc
+	// calls counts the portal's handlers and the hub's other goroutines.
+	calls sync.WaitGroup
+	// undo has what Close must do, in the order of Start.
+	undo []func()
+
+	broker, coordinator, searcher *live.Host
+
+	// changing is held from the checks of a user's change until it is both stored and in memory.
+	changing sync.Mutex
+	// mu guards what follows, and all that can be reached from it. Nothing waits while it is held.
+	mu sync.Mutex
+	registry
+	backlog
+}
+
+// Start takes up what the hub's store holds, and opens the portal.
+func Start(config Config) (*Hub, error) {
+	h := &Hub{Config: config, timing: agents.Timing{Lease: config.Lease, Timeout: min(answerTimeout, config.Lease/4)}}
+	h.strangers, h.complaints.Interval = rate.NewLimiter(strangerCallRate, 2*strangerCallRate), 10*time.Second
+	h.clock.Set(market.Time(time.Now().UnixNano()))
+	h.ctx, h.stop = context.WithCancelCause(context.Background())
+	for _, step := range []func() error{h.openStore, h.loadIdentity, h.loadMembers, h.openLink, h.startAgents, h.openPortal} {
+		if err := step(); err != nil {
+			return nil, errors.Join(err, h.Close())
+		}
+	}
+	h.calls.Go(h.watchWorkers)
+	return h, nil
+}
+
+// Done is closed when the hub has failed. [Hub.Close] then says why.
+func (h *Hub) Done() <-chan struct{} { return h.ctx.Done() }
+
+var errClosed = errors.New("the hub is shutting down")
+
+// Close stops the hub. Jobs on other workers go on, and are taken up at the next start.
+func (h *Hub) Close() error {
+	h.mu.Lock()
+	h.stop(errClosed)
+	h.mu.Unlock()
+	if h.portal != nil {
+		h.portal.Close()
+	}
+	h.calls.Wait()
+	for i := len(h.undo) - 1; i >= 0; i-- {
+		h.undo[i]()
+	}
+	if cause := context.Cause(h.ctx); !errors.Is(cause, errClosed) {
+		return cause
+	}
+	return nil
+}
+
+func (h *Hub) path(names ...string) string { return h.Dir.Path(append([]string{home.Hub}, names...)...) }
+
+func (h *Hub) openStore() (err error) {
+	for _, folder := range []string{inputsFolder, resultsFolder, draftsFolder} {
+		if err := os.MkdirAll(h.path(folder), 0o700); err != nil {
+			return err
+		}
+	}
+	expected := h.Dir.Has(home.Hub, keyFile) || h.Dir.Has(home.UserLogin)
+	if h.store, err = store.OpenHub(h.path("store.db"), expected, h.storeTrouble); err == nil {
+		h.undo = append(h.undo, h.store.Close)
+	}
+	return err
+}
+
+func (h *Hub) storeTrouble(err error) {
+	switch {
+	case err == nil:
+		h.Logger.Info().Msg("the store can be written again")
+	case errors.Is(err, store.ErrCannotWrite):
+		h.Logger.Error().Err(err).Msg("no job starts or ends until there is room")
+	default:
+		h.stop(err)
+	}
+}
+
+func (h *Hub) openLink() (err error) {
+	if h.server, err = link.StartServer(h.workerOf); err != nil {
+		return err
+	}
+	h.undo = append(h.undo, h.server.Close)
+	if h.link, err = link.Open(link.Hub, h.server.AsHub(), func() {}); err == nil {
+		h.undo = append(h.undo, h.link.Close)
+	}
+	return err
+}
+
+func (h *Hub) startAgents() error {
+	node := &live.Node{System: h.System, Timing: h.timing, Now: h.clock.Now, Logger: h.Logger, Relay: h.relay, Fail: h.stop}
+	named := func(role string) *live.Host { return node.NewHost(role + "@" + h.identity.name()) }
+	h.broker, h.coordinator, h.searcher = named("broker"), named("coordinator"), named("searcher")
+	if err := h.loadBacklog(); err != nil {
+		return err
+	}
+	h.searcher.Start(func(id agents.Identity) actor.Actor { return agents.NewSearcher(id, h.Rules.SearchLimit, agents.Reach{}) })
+	h.coordinator.Start(func(id agents.Identity) actor.Actor {
+		return agents.NewCoordinator(id, agents.Charter{Policy: h.Policy, Rules: h.Rules, Searcher: &h.searcher.Agent, Clerk: clerk{h}})
+	})
+	h.broker.Start(func(id agents.Identity) actor.Actor {
+		id.Journal = journal{h}
+		return agents.NewBroker(id, agents.Brokerage{
+			Route: agents.ToCoordinator, Contacts: agents.Contacts{Coordinator: &h.coordinator.Agent},
+			Client: client{h}, Ledger: &market.Ledger{}, MayHaveRun: h.mayHaveRun,
+		})
+	})
+	h.undo = append(h.undo, func() { live.StopAll(h.coordinator, h.searcher, h.broker) })
+	h.decoder = protocols.Decoder{Agent: h.agentNamed, Output: work.DecodeOutput}
+	if err := h.link.Listen(h.receive); err != nil {
+		return fmt.Errorf("listening to workers: %w", err)
+	}
+	return nil
+}
+
+// tell passes a message to one of the hub's agents, unless it is too late. The caller holds the lock.
+func (h *Hub) tell(to *live.Host, message any) {
+	if h.ctx.Err() == nil {
+		to.Tell(message)
+	}
+}

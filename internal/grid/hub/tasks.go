@@ -1,0 +1,166 @@
+package hub
+
+// What the hub's agents say of a task, and what is stored in consequence.
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// clerk hears from the coordinator.
+type clerk struct{ *Hub }
+
+func (c clerk) Awarded(seller *protocols.Agent, award *protocols.Award) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	contract, leaseEnd := award.Contract, award.LeaseEnd
+	t := c.tasks[contract.Job.ID]
+	if t == nil || t.asking != contract.Number {
+		return // the broker has moved on, so the award is not relayed
+	}
+	t.place(c.workerWith(seller))
+	t.State, t.Reason, t.Attempt, t.Node, t.Started = portal.Running, "", contract.Number, t.at.Name, contract.Handling.Answered
+	t.Deals = append(t.Deals, portal.Deal{
+		Attempt: t.Attempt, At: dateOf(t.Started), Node: t.Node, Mechanism: contract.Mechanism.String(),
+		Supply: award.Counted.Supply, Demand: award.Counted.Demand, Sellers: award.Counted.Sellers,
+		Ask: float64(award.Ask), Bid: float64(award.Bid), Price: float64(contract.Price),
+	})
+	t.Runs = len(t.Deals)
+	c.store.Queue(store.Update{Task: t.FullTask}, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if t.at != nil && t.Attempt == contract.Number && c.clock.Now() < leaseEnd {
+			t.sent = true
+		}
+	})
+}
+
+func (c clerk) Returned(attempt market.Attempt) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if t := c.tasks[attempt.Job]; t != nil && t.Attempt == attempt.Number {
+		c.undoDeal(t, false)
+	}
+}
+
+func (h *Hub) mayHaveRun(attempt market.Attempt) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t := h.tasks[attempt.Job]
+	if t.Attempt == attempt.Number && t.sent {
+		return true
+	}
+	t.asking = 0 // and no award of it is relayed from now on
+	h.undoDeal(t, false)
+	return false
+}
+
+// undoDeal makes a task wait again. A deal under which it may have run stays on its record.
+func (h *Hub) undoDeal(t *task, mayHaveRun bool) {
+	if t.at == nil {
+		return
+	}
+	if mayHaveRun {
+		t.deal().Lost = cmp.Or(t.deal().Lost, reasonLost)
+		h.discardUploads(t)
+	} else if t.Deals, t.Node = t.Deals[:len(t.Deals)-1], ""; len(t.Deals) > 0 {
+		t.Node = t.deal().Node
+	}
+	t.place(nil)
+	t.State, t.Started, t.Runs = portal.Waiting, 0, len(t.Deals)
+	h.store.Queue(store.Update{Task: t.FullTask}, nil)
+}
+
+const reasonLost = "the worker was lost"
+
+// client hears from the broker.
+type client struct{ *Hub }
+
+func (c client) PatronOf(job *market.Job) *agents.Patron {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &c.member(job.User).patron
+}
+
+func (c client) Waiting(job *market.Job, reason string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if t := c.tasks[job.ID]; t.at == nil {
+		t.Reason = reason
+	}
+}
+
+// Placed has nothing to add to what the clerk heard.
+func (client) Placed(*market.Job, *protocols.Agent) {}
+
+func (c client) Ended(r agents.Receipt) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.tasks[r.Job.ID]
+	j, worker, update := t.job, t.at, store.Update{}
+	t.Ended, t.Reason, t.Retries = c.clock.Now(), r.Reason, r.Retries
+	if output, ok := r.Output.(*work.Output); ok && r.Outcome != market.Lost && worker != nil {
+		t.conclude(&r, output)
+		update.Payer = j.User
+	} else {
+		c.abandon(t, r.Outcome)
+	}
+	t.place(nil)
+	delete(c.tasks, t.ID)
+	j.user.open--
+	if j.open--; j.open == 0 {
+		update.EndsJob = j.ID
+	}
+	update.Task = t.FullTask
+	c.store.Queue(update, func() {
+		if update.EndsJob != 0 && j.Inputs != "" {
+			go os.Remove(c.path(inputsFolder, j.Inputs)) //nolint:errcheck // the next start sweeps up what is left
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if update.Payer != "" {
+			j.user.Spent, j.user.Charges = j.user.Spent+t.Price, j.user.Charges+1
+			worker.Earned, worker.Charges = worker.Earned+t.Price, worker.Charges+1
+		}
+		if update.EndsJob != 0 {
+			c.dropJob(j)
+		}
+	})
+}
+
+// conclude takes in a worker's result.
+func (t *task) conclude(r *agents.Receipt, output *work.Output) {
+	t.Started, t.Ended, t.Price, t.Output = r.Start, r.Finish, r.Price, output
+	t.ExitCode, t.Reason, t.Files = output.ExitCode, output.Problem, output.Files
+	t.Printed = output.Parts[work.Stdout].Size+output.Parts[work.Stderr].Size > 0
+	switch {
+	case r.Outcome == market.Cancelled:
+		t.State, t.Reason = portal.Cancelled, ""
+	case r.Outcome == market.Completed && t.Reason == "" && t.ExitCode != nil && *t.ExitCode == 0:
+		t.State = portal.Done
+	default:
+		t.State = portal.Failed
+	}
+}
+
+// abandon ends a task that has no result.
+func (h *Hub) abandon(t *task, outcome market.Outcome) {
+	if t.at != nil {
+		t.deal().Lost = cmp.Or(t.deal().Lost, reasonLost)
+		h.discardUploads(t)
+	}
+	switch t.State = portal.Failed; {
+	case outcome == market.Cancelled:
+		t.State, t.Reason = portal.Cancelled, ""
+	case outcome == market.Lost && len(t.Deals) > 0:
+		t.Reason = fmt.Sprintf("%s (%s), and it had no retries left", t.deal().Lost, t.Node)
+	}
+}

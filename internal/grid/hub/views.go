@@ -1,0 +1,63 @@
+package hub
+
+// The store's rows as users see them.
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+)
+
+func dateOf(t market.Time) time.Time {
+	if t == 0 {
+		return time.Time{}
+	}
+	return time.Unix(0, int64(t)).UTC()
+}
+
+func idOf(j *store.Job) string { return strconv.FormatInt(j.ID, 10) }
+
+func numberOf(j *store.Job, task market.JobID) int {
+	if j.Array == nil {
+		return 0
+	}
+	return j.Array.First + int(task-j.First)
+}
+
+func (h *Hub) taskView(j *store.Job, t *store.Task) portal.Task {
+	view := portal.Task{
+		ID: idOf(j), Number: numberOf(j, t.ID), User: j.User, Name: j.Name, State: t.State, Reason: t.Reason, ExitCode: t.ExitCode,
+		Attempts: t.Runs, Node: t.Node, Submitted: dateOf(j.Submitted), Started: dateOf(t.Started), Ended: dateOf(t.Ended),
+		Price: t.Price.Credits(), Files: t.Files,
+	}
+	if t.State == portal.Waiting {
+		view.Reason = h.whyWaiting(t.ID)
+	}
+	return view
+}
+
+func (h *Hub) whyWaiting(id market.JobID) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if t := h.tasks[id]; t != nil && t.State == portal.Waiting {
+		return inGridWords.Replace(t.Reason)
+	}
+	return ""
+}
+
+// inGridWords rewords the agents' reasons. To them a worker that is paused or offline does not exist.
+var inGridWords = strings.NewReplacer("no resource is on offer", "no worker is taking jobs", "suitable resource", "available worker")
+
+func (h *Hub) jobView(t store.Tally) portal.Job {
+	return portal.Job{
+		ID: idOf(&t.Job), User: t.User, Name: t.Name, Array: t.Array, Submitted: dateOf(t.Submitted), State: t.Example.State,
+		Counts: map[portal.State]int{
+			portal.Waiting: t.Waiting, portal.Running: t.Running, portal.Done: t.Done, portal.Failed: t.Failed, portal.Cancelled: t.Cancelled,
+		},
+		Price: t.Price.Credits(), Example: h.taskView(&t.Job, &t.Example),
+	}
+}

@@ -1,0 +1,143 @@
+package hub
+
+// Which workers are there, and what they report.
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/grid/link"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// presence is what the hub knows of a worker beside its report.
+type presence struct {
+	agent    *protocols.Agent
+	messages *rate.Limiter
+	// links counts its connections for messages.
+	links int
+	// online says that its reports are coming, of which the last came when it was seen.
+	online bool
+	seen   market.Time
+	// awarded holds the tasks whose present deal is with it.
+	awarded map[market.JobID]*task
+}
+
+// missedBeats is how many reports in a row a worker may miss before it gets no more jobs.
+const missedBeats = 3
+
+func (h *Hub) hearStatus(c *call, status work.Status) (work.Terms, error) {
+	if status.Version != work.Version {
+		return work.Terms{}, refuse(http.StatusConflict, "the hub and this worker are of releases that cannot work together; use the same on both")
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	m := c.login.member
+	if status.Node.Name = m.Name; status.Started {
+		h.forgetEarlierLife(m, status.Holds)
+		h.store.QueueNode(status.Node)
+	}
+	if !m.online {
+		h.Logger.Info().Str("worker", m.Name).Int("cores", status.Node.Cores).Msg("a worker is online")
+	}
+	m.Node, m.online, m.seen = status.Node, true, h.clock.Now()
+	return work.Terms{Now: m.seen, Timing: h.timing, Coordinator: h.coordinator.Agent.Name}, nil
+}
+
+// forgetEarlierLife ends the attempts that died with a worker before it could note them, as their leases would in time.
+func (h *Hub) forgetEarlierLife(m *member, holds []market.Attempt) {
+	for _, t := range m.awarded {
+		if attempt := t.current(); !slices.Contains(holds, attempt) {
+			h.tell(h.broker, &protocols.Declined{
+				Header: protocols.Header{Sender: m.agent, Receiver: &h.broker.Agent}, Attempt: attempt, Outcome: market.Lost,
+			})
+		}
+	}
+}
+
+// markAbsent is called under the lock.
+func (h *Hub) markAbsent(m *member) {
+	if m.online && h.ctx.Err() == nil {
+		h.Logger.Warn().Str("worker", m.Name).Msg("a worker is offline")
+	}
+	m.online = false
+	h.tell(h.coordinator, agents.Absent{Manager: m.agent})
+}
+
+func (h *Hub) watchWorkers() {
+	beat := work.Beat(h.timing)
+	for tick, last := time.Tick(beat), h.clock.Now(); ; {
+		select {
+		case <-h.ctx.Done():
+			return
+		case <-tick:
+		}
+		h.mu.Lock()
+		now := h.clock.Now()
+		frozen := now.Sub(last) > 2*beat // so the hub itself may have missed the reports
+		for _, m := range h.members {
+			if m.online && !frozen && now.Sub(m.seen) > missedBeats*beat {
+				h.markAbsent(m)
+			}
+		}
+		last = now
+		h.mu.Unlock()
+	}
+}
+
+// carryMessages makes a call's connection the worker's link, until it breaks or the login is revoked.
+func (h *Hub) carryMessages(c *call) error {
+	m := c.login.member
+	h.mu.Lock()
+	m.links++
+	h.mu.Unlock()
+	defer func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if m.links--; m.links == 0 {
+			h.markAbsent(m)
+		}
+	}()
+	conn, err := link.Upgrade(c.response)
+	if err == nil {
+		defer context.AfterFunc(c.login.ctx, func() { conn.Close() })()
+		h.server.Serve(conn)
+	}
+	return err
+}
+
+func (h *Hub) nodes(*call) ([]portal.Node, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	nodes := []portal.Node{}
+	for _, l := range h.secrets {
+		if m := l.member; m != nil && m.Role == portal.Worker {
+			nodes = append(nodes, m.node())
+		}
+	}
+	slices.SortFunc(nodes, func(a, b portal.Node) int { return cmp.Compare(a.Name, b.Name) })
+	return nodes, nil
+}
+
+func (m *member) node() portal.Node {
+	n := m.Node
+	n.Seen, n.Jobs, n.UsedCores = dateOf(m.seen), len(m.awarded), 0
+	for _, t := range m.awarded {
+		n.UsedCores += t.Job.Cores
+	}
+	if !m.online {
+		n.State, n.Reason = "offline", ""
+	} else if n.State == "draining" && n.Jobs == 0 {
+		n.State = "drained"
+	}
+	return n
+}

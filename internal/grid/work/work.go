@@ -1,0 +1,111 @@
+// Package work holds what a hub and its workers tell each other beside the agents' messages.
+package work
+
+import (
+	"encoding/json"
+"time"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+)
+
+// Version changes when a hub and a worker of different releases could misunderstand each other.
+const Version = 1
+
+// Status is a worker's regular report.
+type Status struct {
+	Version int         `json:"version"`
+	Node    portal.Node `json:"node"`
+	// Started marks the first since the worker started. Of its earlier attempts it then knows only those that it Holds.
+	Started bool             `json:"started,omitempty"`
+	Holds   []market.Attempt `json:"holds,omitempty"`
+}
+
+// Terms answer a Status.
+type Terms struct {
+	// Now is the grid's time, which the worker follows in place of its own.
+	Now         market.Time   `json:"now"`
+	Timing      agents.Timing `json:"timing"`
+	Coordinator string        `json:"coordinator"`
+}
+
+// Beat is the time between two reports.
+func Beat(t agents.Timing) time.Duration { return min(t.Lease/8, t.Timeout) }
+
+// ManagerOf names a worker's agent.
+func ManagerOf(worker string) string { return "manager@" + worker }
+
+// Order says what the tasks of a job are to run. Only a worker that has been awarded one can read it.
+type Order struct {
+	Job        string            `json:"job"`
+	Submission portal.Submission `json:"submission"`
+	// First and Last are the ids by which the agents know the tasks.
+	First     market.JobID `json:"first"`
+	Last      market.JobID `json:"last"`
+	HasInputs bool         `json:"has_inputs,omitempty"`
+}
+
+// Number returns a task's number within the job.
+func (o *Order) Number(task market.JobID) int {
+	if array := o.Submission.Array; array != nil {
+		return array.First + int(task-o.First)
+	}
+	return 0
+}
+
+// Output is what a worker reports of an attempt, in the Result that its manager sends.
+type Output struct {
+	// ExitCode is nil if no process was started.
+	ExitCode *int `json:"exit_code,omitempty"`
+	// Problem is what went wrong, where the exit code does not say it.
+	Problem string       `json:"problem,omitempty"`
+	Usage   portal.Usage `json:"usage,omitzero"`
+	// Parts holds those of Stdout, Stderr and Files that are not empty.
+	Parts map[string]Part `json:"parts,omitempty"`
+	Files int             `json:"files,omitempty"`
+	Notes []string        `json:"notes,omitempty"`
+}
+
+// DecodeOutput reads a Result's Output.
+func DecodeOutput(text []byte) (any, error) {
+	output := &Output{}
+	return output, json.Unmarshal(text, output)
+}
+
+// The names of an attempt's parts. Files is a tar archive.
+const (
+	Stdout = "stdout"
+	Stderr = "stderr"
+	Files  = "files"
+)
+
+// Part travels in the Result if it is no larger than [Inline], and is otherwise uploaded first.
+type Part struct {
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+	Data   []byte `json:"data,omitempty"`
+}
+
+// Limits on what a task brings and leaves.
+const (
+	Inline    = 16 << 10
+	MostBytes = 100 << 30
+	MostFiles = 1_000_000
+)
+
+// SystemPath is the PATH of a job.
+const SystemPath = "/usr/local/bin:/usr/bin:/bin"
+
+// MostCores is more than any one machine has.
+const MostCores = 1 << 16
+
+// LogQuery asks a worker for some of a running attempt's output.
+type LogQuery struct {
+	Attempt market.Attempt `json:"attempt"`
+	Stream  string         `json:"stream"`
+	Offset  int64          `json:"offset"`
+}
+
+// LogChunk is the most that one answer holds.
+const LogChunk = 256 << 10

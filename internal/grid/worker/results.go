@@ -1,0 +1,110 @@
+package worker
+
+// An attempt's results reach the hub before its end is reported, so that done means stored.
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/bundle"
+	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/portal"
+)
+
+// mostNotes keeps a job that leaves many links from filling a message.
+const mostNotes = 20
+
+func (r *run) collect(output *work.Output, exit jail.Exit, folder string, staged bundle.Listing, patterns []string) error {
+	for stream, size := range map[string]int64{work.Stdout: exit.StdoutBytes, work.Stderr: exit.StderrBytes} {
+		if size == 0 {
+			continue
+		}
+		if err := r.handIn(output, stream, func(w io.Writer) error { return copyFile(w, r.pathOf(r.attempt, stream)) }); err != nil {
+			return err
+		}
+	}
+	files, err := bundle.Changed(folder, staged, patterns)
+	if output.Notes = files.Notes; len(files.Notes) > mostNotes {
+		output.Notes = append(files.Notes[:mostNotes:mostNotes], fmt.Sprintf("and %d more like these", len(files.Notes)-mostNotes))
+	}
+	switch {
+	case err != nil:
+		output.Problem = "its files could not be read: " + err.Error()
+	case files.Files > work.MostFiles || files.Bytes > work.MostBytes-int64(files.Files)<<12: // the archive adds to each
+		output.Problem = fmt.Sprintf("it left %d files of %s, which is more than can be kept; narrow them with --output, or write to a shared path",
+			files.Files, humanize.IBytes(uint64(files.Bytes)))
+	case files.Files > 0:
+		output.Files = files.Files
+		return r.handIn(output, work.Files, files.Pack)
+	}
+	return nil
+}
+
+func copyFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// handIn adds a part to the output, and uploads it if it is too large for the message.
+func (r *run) handIn(output *work.Output, name string, write func(io.Writer) error) error {
+	sum, start := sha256.New(), &opening{}
+	if err := write(io.MultiWriter(sum, start)); err != nil {
+		return err
+	}
+	part := work.Part{Size: start.size, SHA256: hex.EncodeToString(sum.Sum(nil))}
+	if part.Size <= work.Inline {
+		part.Data = start.kept.Bytes()
+	} else if err := r.upload(name, part, write); err != nil {
+		return err
+	}
+	if output.Parts == nil {
+		output.Parts = map[string]work.Part{}
+	}
+	output.Parts[name] = part
+	return nil
+}
+
+// opening counts what is written to it, and keeps it for as long as it is little.
+type opening struct {
+	size int64
+	kept bytes.Buffer
+}
+
+func (o *opening) Write(p []byte) (int, error) {
+	if o.size += int64(len(p)); o.size <= work.Inline {
+		o.kept.Write(p)
+	}
+	return len(p), nil
+}
+
+// upload waits out an outage of the hub or a full disk there, for as long as the hub wants the attempt.
+func (r *run) upload(name string, part work.Part, write func(io.Writer) error) error {
+	for pause := time.Second / 4; ; pause = min(2*pause, time.Minute) {
+		err := r.hub.Persist(r.ctx, func() error {
+			return r.hub.Upload(r.ctx, http.MethodPut, r.endpoint(name), http.Header{portal.ChecksumHeader: {part.SHA256}}, nil, write)
+		})
+		if portal.StatusOf(err) != http.StatusInsufficientStorage {
+			return err
+		}
+		select {
+		case <-r.staging.Done():
+			return err
+		case <-time.After(pause):
+		}
+	}
+}

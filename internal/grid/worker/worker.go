@@ -1,0 +1,256 @@
+// Package worker offers a machine to a hub: it hosts a manager, and runs the jobs that it wins.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/nats-io/nats.go"
+	"github.com/rs/zerolog"
+
+	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/internal/grid/bundle"
+	"github.com/gridmarket-go/gridmarket/internal/grid/home"
+	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
+	"github.com/gridmarket-go/gridmarket/internal/grid/link"
+	"github.com/gridmarket-go/gridmarket/internal/grid/machine"
+	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/live"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// Config is what a worker runs with.
+type Config struct {
+	// Dir must be locked for as long as the worker runs.
+	Dir   home.Dir
+	Login portal.Login
+	Offer Offer
+	// Link is how it connects for messages. Nil means through the portal.
+	Link   nats.Option
+	System *actor.ActorSystem
+	Logger zerolog.Logger
+	// Ready, if set, is called when it is on the market.
+	Ready func()
+}
+
+// Offer is what the machine's owner chooses.
+type Offer struct {
+	Cores, GPUs int
+	Memory      int64
+	Price       market.Rate
+	Shares      []jail.Share
+	// Users, unless empty, are the only ones whose jobs it runs.
+	Users []string
+	Hours machine.Hours
+	// Busy is the share of the machine's cores above which other work keeps jobs away.
+	Busy float64
+	// MostOutput limits a task's stdout and stderr together, and MostDisk its files.
+	MostOutput, MostDisk int64
+}
+
+func (o *Offer) resource() *market.Resource {
+	r := &market.Resource{Cores: o.Cores, Memory: o.Memory, GPUs: o.GPUs, Cost: o.Price, Users: o.Users}
+	for _, share := range o.Shares {
+		r.Shares = append(r.Shares, share.Path)
+	}
+	return r
+}
+
+// worker is one life of a worker.
+type worker struct {
+	Config
+	// ctx ends when the worker is told to stop or cannot go on, with that as its cause.
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
+	hub       *portal.Client
+	clock     work.Clock
+	terms     work.Terms
+	link      *link.Link
+	decoder   protocols.Decoder
+	contracts *store.Contracts
+	manager   *live.Host
+	watch     watch
+	// reconnected has a value when the hub, having been out of reach, should get a report at once.
+	reconnected chan struct{}
+	// others are the agents elsewhere, by name.
+	others sync.Map
+
+	warden *jail.Warden
+	orders orders
+	runs   runs
+}
+
+// errRestart ends a life that cannot go on, although a new one can.
+var errRestart = errors.New("starting again")
+
+// Run returns when ctx ends or the worker cannot go on. Its jobs end with it, and are run elsewhere.
+func Run(ctx context.Context, config Config) error {
+	for {
+		w := &worker{Config: config, hub: portal.NewClient(config.Login), reconnected: make(chan struct{}, 1)}
+		w.ctx, w.stop = context.WithCancelCause(ctx)
+		err := w.live()
+		w.stop(nil)
+		w.hub.Close()
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case portal.StatusOf(err) == http.StatusUnauthorized:
+			return fmt.Errorf("the hub has revoked the login of %s; join again with a new invitation", config.Login.Name)
+		case !errors.Is(err, errRestart):
+			return err
+		}
+		config.Logger.Warn().Msg(err.Error())
+	}
+}
+
+func (w *worker) path(names ...string) string {
+	return w.Dir.Path(append([]string{home.Worker}, names...)...)
+}
+
+// scratch holds all that belongs to the jobs of one life.
+const scratch = "jobs"
+
+func (w *worker) live() (err error) {
+	if err := errors.Join(bundle.Remove(w.path(scratch)), os.MkdirAll(w.path(scratch), 0o700)); err != nil {
+		return err
+	}
+	defer bundle.Remove(w.path(scratch)) //nolint:errcheck // the next life tries again
+	node := &live.Node{System: w.System, Now: w.clock.Now, Logger: w.Logger, Relay: w.send, Fail: w.stop}
+	w.manager = node.NewHost(work.ManagerOf(w.Login.Name))
+	w.decoder = protocols.Decoder{Agent: w.agentNamed, Output: work.DecodeOutput}
+	if w.contracts, err = store.OpenContracts(w.path("store.db"), w.decodeFact, w.storeTrouble); err != nil {
+		return err
+	}
+	defer w.contracts.Close()
+	if w.warden, err = jail.Open(jail.Config{Shares: w.Offer.Shares, Private: w.privatePaths(), Unconfined: len(w.Offer.Users) > 0}); err != nil {
+		return err
+	}
+	defer w.warden.Close()
+	if err := w.greetHub(); err != nil {
+		return err
+	}
+	started := make(chan struct{})
+	if err := w.openLink(started); err != nil {
+		return err
+	}
+	defer w.link.Close()
+	node.Timing = w.terms.Timing
+	w.manager.Start(w.newManager)
+	defer live.StopAll(w.manager)
+	if close(started); w.Ready != nil {
+		w.Ready()
+	}
+	w.keepWatch()
+	w.handBack()
+	return context.Cause(w.ctx)
+}
+
+// privatePaths stay closed to jobs whatever is shared: this node's folder, and those of the owner's other hosts.
+func (w *worker) privatePaths() []string {
+	paths := []string{string(w.Dir)}
+	if root, err := home.Root(); err == nil {
+		paths = append(paths, root)
+	}
+	return paths
+}
+
+func (w *worker) newManager(id agents.Identity) actor.Actor {
+	id.Journal = w.contracts
+	return agents.NewManager(id, agents.Site{
+		Resources: []*market.Resource{w.Offer.resource()}, Backend: w, Queue: batch.FCFS,
+		Coordinator: w.agentNamed(w.terms.Coordinator), Paused: w.watch.state != online,
+	})
+}
+
+// openLink keeps messages from the manager until it has started.
+func (w *worker) openLink(started <-chan struct{}) error {
+	how := w.Link
+	if how == nil {
+		how = link.Through(w.ctx, w.Login)
+	}
+	tell := func(message any) {
+		if <-started; !w.runs.closed.Load() {
+			w.manager.Tell(message)
+		}
+	}
+	reconnected := func() {
+		tell(agents.Reconnected{})
+		select {
+		case w.reconnected <- struct{}{}:
+		default:
+		}
+	}
+	for {
+		var err error
+		if w.link, err = link.Open(w.Login.Name, how, reconnected); err == nil {
+			err = errors.Join(link.Answer(w.link, w.readLog), w.link.Listen(func(_ string, text []byte) {
+				if m, err := w.decoder.Decode(text); err != nil {
+					w.Logger.Warn().Err(err).Msg("a message from the hub could not be read")
+				} else {
+					tell(m)
+				}
+			}))
+			if err == nil {
+				return nil
+			}
+			w.link.Close()
+		}
+		w.Logger.Warn().Err(err).Msg("cannot exchange messages with the hub yet")
+		time.Sleep(200 * time.Millisecond)
+		if err := w.greetHub(); err != nil {
+			return err
+		}
+	}
+}
+
+func (w *worker) send(m protocols.Message) {
+	if err := w.link.Send(link.Hub, m, w.clock.Now()); err != nil {
+		w.Logger.Error().Err(err).Msg("a message could not be sent")
+	}
+}
+
+func (w *worker) agentNamed(name string) *protocols.Agent {
+	if name == w.manager.Agent.Name {
+		return &w.manager.Agent
+	}
+	agent, known := w.others.Load(name)
+	if !known {
+		agent, _ = w.others.LoadOrStore(name, &protocols.Agent{Name: name})
+	}
+	return agent.(*protocols.Agent)
+}
+
+func (w *worker) decodeFact(text []byte) (any, error) {
+	var fact agents.ContractFact
+	err := w.decoder.Unmarshal(text, &fact)
+	return fact, err
+}
+
+func (w *worker) storeTrouble(err error) {
+	if err != nil {
+		w.Logger.Error().Err(err).Msg("if this worker stops now, its jobs may run again")
+	}
+}
+
+// parting is how long a worker that stops waits for the hub to hear what became of its jobs.
+const parting = 2 * time.Second
+
+func (w *worker) handBack() {
+	w.manager.Tell(agents.Pause(true))
+	w.runs.stopAll()
+	for until := time.Now().Add(parting); !w.contracts.Settled() && w.link.Connected() && time.Now().Before(until); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	w.runs.closed.Store(true)
+}

@@ -1,0 +1,5 @@
+// Package portal is the Go client of a hub's HTTP API, and defines the values that the API carries.
+//
+// A [Login] comes from redeeming an invitation with [Join], or from the file that `market-grid join`
+// saved. With it, [NewClient] gives a [Client] that submits jobs and follows them.
+package portal

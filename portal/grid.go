@@ -1,0 +1,70 @@
+package portal
+
+import "time"
+
+// Role says what a login may do.
+type Role string
+
+// The roles. The Owner is the user who started the hub, and alone invites, grants and revokes.
+const (
+	Owner  Role = "owner"
+	User   Role = "user"
+	Worker Role = "worker"
+)
+
+// Node is a worker as the hub last heard of it.
+type Node struct {
+	Name string `json:"name"`
+	// State is "online", "paused", "draining", "drained" or "offline". Reason says why it is paused.
+	State  string    `json:"state"`
+	Reason string    `json:"reason,omitempty"`
+	Seen   time.Time `json:"seen,omitzero"`
+
+	// What its owner offers. Price is in credits per core-hour.
+	Cores  int      `json:"cores"`
+	Memory int64    `json:"memory"`
+	GPUs   int      `json:"gpus"`
+	Price  float64  `json:"price"`
+	Hours  string   `json:"hours,omitempty"`
+	Shares []string `json:"shares,omitempty"`
+	// Users, unless empty, are the only ones whose jobs it runs.
+	Users    []string `json:"users,omitempty"`
+	Isolated bool     `json:"isolated"`
+
+	// UsedCores are taken by Jobs. Load is the cores that the whole machine keeps busy.
+	UsedCores  int     `json:"used_cores"`
+	Jobs       int     `json:"jobs"`
+	Load       float64 `json:"load"`
+	FreeMemory int64   `json:"free_memory"`
+	FreeDisk   int64   `json:"free_disk"`
+}
+
+// Account is a user's or a worker's money, in credits.
+type Account struct {
+	Name    string  `json:"name"`
+	Role    Role    `json:"role"`
+	Granted float64 `json:"granted"`
+	Spent   float64 `json:"spent"`
+	Earned  float64 `json:"earned"`
+	Balance float64 `json:"balance"`
+	// Charges counts the payments that it has made or received.
+	Charges int `json:"charges"`
+}
+
+// Grant adds credits to a user's funds.
+type Grant struct {
+	Name   string  `json:"name"`
+	Amount float64 `json:"amount"`
+}
+
+// Invitation lets one user or worker join.
+type Invitation struct {
+	Role Role   `json:"role"`
+	Name string `json:"name"`
+	// Seconds is how long it lasts. Zero means a day.
+	Seconds float64 `json:"seconds,omitempty"`
+	// The hub fills in the rest. Local says that the hub can be reached only from its own machine.
+	Token   string    `json:"token,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
+	Local   bool      `json:"local,omitempty"`
+}
