@@ -2,7 +2,7 @@ package protocols
 
 // JSON lets any field be missing. Agents rely on two things, which the types themselves declare:
 // a pointer is set unless its tag has omitempty or omitzero, and a value with a Valid method is valid.
-// A field with no tag is not part of a message, and may be missing.
+// A field with no tag is not part of a message, and may be missing. Maps are not looked into.
 
 import (
 	"errors"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Decoder reads messages and stored facts for one host. It is safe for concurrent use if its
@@ -28,7 +29,12 @@ type Decoder struct {
 func (d *Decoder) Unmarshal(data []byte, v any) error {
 	d.prepare.Do(func() {
 		hooks := json.JoinUnmarshalers(json.UnmarshalFromFunc(d.readAgent), json.UnmarshalFromFunc(d.readCargo))
-		d.options = json.JoinOptions(jsonOptions, json.WithUnmarshalers(hooks))
+		d.options = json.JoinOptions(
+			jsonv1.DefaultOptionsV1(),                     // as encoding/json wrote it
+			jsonv1.ReportErrorsWithLegacySemantics(false), // which would scan each text twice
+			json.MatchCaseInsensitiveNames(false),         // so that "Payload" cannot pass the host's function by
+			json.WithUnmarshalers(hooks),
+		)
 	})
 	if err := json.Unmarshal(data, v, d.options); err != nil {
 		return err

@@ -2,6 +2,7 @@ package protocols
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"reflect"
@@ -9,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/gridmarket-go/gridmarket/internal/fixedpoint"
 	"github.com/gridmarket-go/gridmarket/market"
@@ -21,13 +19,6 @@ import (
 const (
 	language, ontology = "json", "gridmarket"
 	secondDecimals     = 9
-)
-
-// jsonOptions give the JSON of encoding/json, which hosts use for payloads and stored facts.
-var jsonOptions = json.JoinOptions(
-	jsonv1.DefaultOptionsV1(),
-	jsonv1.ReportErrorsWithLegacySemantics(false), // which would scan each text twice
-	json.MatchCaseInsensitiveNames(false),
 )
 
 // AppendText appends a message that was sent at the given time in FIPA's string encoding (SC00070),
@@ -87,10 +78,12 @@ func appendDeadline(b []byte, t market.Time) []byte {
 func appendContent(b []byte, m Message) ([]byte, error) {
 	count := len(b)
 	out := bytes.NewBuffer(appendAll(b, `"{"`, kindOf(m), `":`))
-	if err := json.MarshalWrite(out, withoutHeader(m), jsonOptions); err != nil {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(withoutHeader(m)); err != nil {
 		return nil, fmt.Errorf("writing a %s as ACL text: %w", kindOf(m), err)
 	}
-	b = append(out.Bytes(), "})"...)
+	b = append(bytes.TrimSuffix(out.Bytes(), []byte("\n")), "})"...)
 	length := len(b) - count - len(`")`)
 	return slices.Insert(b, count, strconv.AppendInt(make([]byte, 0, 20), int64(length), 10)...), nil
 }
