@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"archive/tar"
 	"fmt"
 	"io"
 	"math"
@@ -27,7 +28,7 @@ type Selection struct {
 // Pack writes the selection as a bundle. It can be repeated, and gives the same bytes each time.
 func (s Selection) Pack(w io.Writer) error {
 	if len(s.entries) == 0 {
-		return write(w, nil, nil)
+		return tar.NewWriter(w).Close()
 	}
 	top, err := openJobFolder(s.dir)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -125,7 +126,8 @@ func (u *unpacking) create(e entry, content io.Reader) error {
 	if e.mode.IsDir() {
 		return folder.Mkdir(base, e.permissions())
 	}
-	file, err := folder.OpenFile(base, os.O_WRONLY|os.O_CREATE|os.O_EXCL, e.permissions())
+	// Without O_NONBLOCK, Go spends four system calls on setting it and clearing it again.
+	file, err := folder.OpenFile(base, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, e.permissions())
 	if err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func TestAFaultyStreamChangesNothing(t *testing.T) {
 
 func TestAnInterruptedStreamLeavesNothing(t *testing.T) {
 	stream, dir := forged(file("a/b"), link("l", "a"), file(strings.Repeat("c", 200))), t.TempDir()
-	for size := range len(stream) {
+	for size := range stream {
 		if size%512 > 3 && size%512 < 511 {
 			continue
 		}
