@@ -3,6 +3,8 @@ package agents
 // An award, from the decision until the seller has answered.
 
 import (
+	"slices"
+
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Capacity is an amount of everything that a job occupies.
@@ -131,7 +132,7 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 	case noneLeft(func(l *Lot) bool { return l.Resource.Cores >= job.Cores }):
 		return fmt.Sprintf("no suitable resource has %d cores", job.Cores)
 	case noneLeft(func(l *Lot) bool { return l.Resource.GPUs >= job.GPUs }):
-		return fmt.Sprintf("no suitable resource has %d GPUs", job.GPUs)
+		return "no suitable resource has " + english.Plural(job.GPUs, "GPU", "")
 	case noneLeft(func(l *Lot) bool { return l.Resource.Capacity().Memory >= job.Memory }):
 		return "no suitable resource has " + humanize.Bytes(uint64(job.Memory)) + " of memory"
 	case noneLeft(func(l *Lot) bool { return l.Resource.welcomes(job.Access) }):

@@ -160,4 +160,3 @@ func (c *Client) Logs(ctx context.Context, ref string, follow bool, read func(Lo
 func (c *Client) Files(ctx context.Context, ref string, w io.Writer) error {
 	return c.Download(ctx, about(ref, "/files"), w)
 }
-

@@ -69,6 +69,8 @@ type Job struct {
 	Counts map[State]int `json:"counts"`
 	// Price is what it has been charged so far, in credits.
 	Price float64 `json:"price"`
+	// Files counts the files and folders that there are to fetch.
+	Files int `json:"files"`
 	// Example is the first task that is in the job's State.
 	Example Task `json:"example"`
 }

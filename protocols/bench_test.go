@@ -23,10 +23,10 @@ func oneJob() []Message {
 	state := State{Sequence: uint64(now), Lot: market.Lot{Resource: resource, Ask: 0.1, Free: market.Capacity{Cores: 1, Memory: 64 << 30}}}
 	confirm := &Confirm{plain, uint64(now)}
 	return []Message{
-		&WinningBid{numbered, Award{Contract: contract, Rank: market.Rank{Key: -100, Submitted: now, Job: job.ID},
+		&WinningBid{numbered, Award{Contract: contract, Rank: market.Rank{Key: -100, Tie: int64(now), Job: job.ID},
 			Counted: market.Balance{Supply: 1, Demand: 9000, Sellers: 1}, Ask: 0.1, Bid: 100, Broker: everyone[0], Request: id, LeaseEnd: now}},
 		&Started{numbered, contract.Attempt(), state},
-		&Result{numbered, contract, market.Completed, now, now, &exit{}},
+		&Result{numbered, contract, market.Completed, now, now, 0, &exit{}},
 		&Advert{Header: plain, State: state, Ended: contract.Attempt()},
 		confirm, confirm, confirm,
 	}

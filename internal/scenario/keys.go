@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network/overlay"
 	"github.com/gridmarket-go/gridmarket/sim"

@@ -3,6 +3,7 @@ package scenario
 import (
 	"slices"
 
+	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gridmarket-go/gridmarket/internal/graphml"
+	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/sim"
 )

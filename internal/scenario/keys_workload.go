@@ -5,7 +5,9 @@ import (
 	"maps"
 	"strings"
 	"time"
+	"unicode"
 
+	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
@@ -97,7 +99,7 @@ func decodeWindow(v value) *workload.Window {
 // decodeAllowance reads an amount and a period, as in 100/day or 50/12h.
 func decodeAllowance(v value) (credits float64, period time.Duration) {
 	amount, per, _ := strings.Cut(v.keyword(), "/")
-	if per = strings.TrimSpace(per); secondsIn[per] > 0 {
+	if per = strings.TrimSpace(per); strings.IndexFunc(per, unicode.IsLetter) == 0 {
 		per = "1" + per
 	}
 	credits, amountErr := units.Number(strings.TrimSpace(amount))

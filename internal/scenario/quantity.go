@@ -3,11 +3,10 @@ package scenario
 import (
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
+	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
@@ -67,4 +66,9 @@ func parseQuantity(text string, read unit) (workload.Quantity, error) {
 		return workload.LogNormal{Median: x[0], Sigma: x[1]}, nil
 	}
 	return workload.Choice(x), nil
+}
+
+func isNumber(text string) bool {
+	_, err := units.Number(text)
+	return err == nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/configs"
 	"github.com/gridmarket-go/gridmarket/internal/input"
+	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/sim"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )

@@ -77,7 +77,7 @@ func (n *node) state(path []string, text string) {
 func (n *node) plain() any {
 	switch n.kind {
 	case scalar:
-		if plainNumber.MatchString(n.text) && json.Valid([]byte(n.text)) {
+		if isNumber(n.text) && json.Valid([]byte(n.text)) {
 			return json.Number(n.text)
 		}
 		return n.text

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim"
 )

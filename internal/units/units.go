@@ -1,6 +1,14 @@
 // Package units reads quantities as people type them.
 package units
 
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
 const numberPattern = `(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
 
 var (
@@ -102,4 +110,3 @@ func scaled(m []string) (float64, error) {
 	}
 	return x, err
 }
-

@@ -57,11 +57,23 @@ const (
 	Worker      = "worker"
 	// Draining exists while the worker's owner wants it to take no jobs.
 	Draining = "draining"
+	// Flags holds those of the node's last start.
+	Flags    = "flags.json"
 	lockFile = "node.lock"
 )
 
 // Path returns the path of something in the folder.
-func (d Dir) Path(names ...string) string { return filepath.Join(append([]string{string(d)}, names...)...) }
+func (d Dir) Path(names ...string) string {
+	return filepath.Join(append([]string{string(d)}, names...)...)
+}
+
+// Private returns the folders that hold keys: this one, and those of the owner's other hosts.
+func (d Dir) Private() []string {
+	if root, err := Root(); err == nil {
+		return []string{string(d), root}
+	}
+	return []string{string(d)}
+}
 
 // Has reports whether the folder holds that.
 func (d Dir) Has(names ...string) bool {
@@ -74,7 +86,7 @@ func (d Dir) Prepare() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return input.Errorf("", 0, "cannot make the folder for state: %w", err)
 	}
-	if names := []string{UserLogin, WorkerLogin, Hub, Worker, Draining}; !d.Has(lockFile) {
+	if names := []string{UserLogin, WorkerLogin, Hub, Worker, Draining, Flags}; !d.Has(lockFile) {
 		if i := slices.IndexFunc(names, func(name string) bool { return d.Has(name) }); i >= 0 {
 			return input.Errorf(d.Path(names[i]), 0, "market-grid did not write this; give it a folder of its own with --dir")
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"os"
 	"sync"
@@ -14,7 +13,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
-"golang.org/x/time/rate"
+	"golang.org/x/time/rate"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
@@ -65,7 +64,7 @@ type Hub struct {
 	decoder  protocols.Decoder
 	portal   *http.Server
 	// strangers limits the calls that have no login, and complaints the lines about bad messages.
-	strangers *rate.Limiter
+	strangers  *rate.Limiter
 	complaints rate.Sometimes
 	// ctx ends when the hub is closed or has failed, with that as its cause.
 	ctx  context.Context
@@ -88,7 +87,7 @@ type Hub struct {
 // Start takes up what the hub's store holds, and opens the portal.
 func Start(config Config) (*Hub, error) {
 	h := &Hub{Config: config, timing: agents.Timing{Lease: config.Lease, Timeout: min(answerTimeout, config.Lease/4)}}
-	h.strangers, h.complaints.Interval = rate.NewLimiter(strangerCallRate, 2*strangerCallRate), 10*time.Second
+	h.strangers, h.complaints.Interval = limiter(strangerCallRate), 10*time.Second
 	h.clock.Set(market.Time(time.Now().UnixNano()))
 	h.ctx, h.stop = context.WithCancelCause(context.Background())
 	for _, step := range []func() error{h.openStore, h.loadIdentity, h.loadMembers, h.openLink, h.startAgents, h.openPortal} {
@@ -123,7 +122,9 @@ func (h *Hub) Close() error {
 	return nil
 }
 
-func (h *Hub) path(names ...string) string { return h.Dir.Path(append([]string{home.Hub}, names...)...) }
+func (h *Hub) path(names ...string) string {
+	return h.Dir.Path(append([]string{home.Hub}, names...)...)
+}
 
 func (h *Hub) openStore() (err error) {
 	for _, folder := range []string{inputsFolder, resultsFolder, draftsFolder} {
@@ -167,7 +168,9 @@ func (h *Hub) startAgents() error {
 	if err := h.loadBacklog(); err != nil {
 		return err
 	}
-	h.searcher.Start(func(id agents.Identity) actor.Actor { return agents.NewSearcher(id, h.Rules.SearchLimit, agents.Reach{}) })
+	h.searcher.Start(func(id agents.Identity) actor.Actor {
+		return agents.NewSearcher(id, h.Rules.SearchLimit, agents.Reach{})
+	})
 	h.coordinator.Start(func(id agents.Identity) actor.Actor {
 		return agents.NewCoordinator(id, agents.Charter{Policy: h.Policy, Rules: h.Rules, Searcher: &h.searcher.Agent, Clerk: clerk{h}})
 	})

@@ -179,4 +179,6 @@ func machineAddresses(port string) (all []string) {
 }
 
 // Address returns where others reach the hub, and whether they must be on its machine.
-func (h *Hub) Address() (address string, loopback bool) { return h.identity.public[0], h.identity.loopback }
+func (h *Hub) Address() (address string, loopback bool) {
+	return h.identity.public[0], h.identity.loopback
+}

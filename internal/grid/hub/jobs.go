@@ -93,11 +93,10 @@ func (h *Hub) listTasksOfJob(c *call) error {
 
 // sendTasks writes a JSON list of the jobs' tasks within a span, a page at a time.
 func (h *Hub) sendTasks(c *call, jobs []store.Job, within store.Span) error {
-	const pageSize = 2048
 	setType(c.response, "application/json")
 	out := bufio.NewWriterSize(c.response, 64<<10)
 	defer out.Flush()
-	encoder, separator := json.NewEncoder(out), "["
+	separator := "[\n"
 	var page []store.Task
 	for i := range jobs {
 		j := &jobs[i]
@@ -108,21 +107,32 @@ func (h *Hub) sendTasks(c *call, jobs []store.Job, within store.Span) error {
 			}
 			if len(page) == 0 {
 				var err error
-				if page, err = h.store.Tasks(store.Span{First: id, Last: within.Last}, pageSize); err != nil {
+				if page, err = h.store.Tasks(store.Span{First: id, Last: min(within.Last, endOfRun(jobs[i:]))}, tasksPerPage); err != nil || c.Context().Err() != nil {
 					panic(http.ErrAbortHandler) // half a list must not look whole
 				}
 			}
 			if len(page) > 0 && page[0].ID == id { // or it has just been removed
+				text, _ := json.Marshal(h.taskView(j, &page[0])) // its figures are all finite
 				_, _ = out.WriteString(separator)
-				if separator = ","; encoder.Encode(h.taskView(j, &page[0])) != nil {
-					return nil //nolint:nilerr // the caller has gone
-				}
+				_, _ = out.Write(text)
+				separator = ",\n"
 			}
 		}
 	}
 	_, _ = out.WriteString(strings.TrimPrefix(separator, ",") + "]\n")
 	return nil
 }
+
+// endOfRun returns the last task of the first few jobs, for as long as their tasks follow each other.
+func endOfRun(jobs []store.Job) market.JobID {
+	last := jobs[0].Last
+	for i := 1; i < min(len(jobs), tasksPerPage) && jobs[i].First == last+1; i++ {
+		last = jobs[i].Last
+	}
+	return last
+}
+
+const tasksPerPage = 2048
 
 // pause returns after a while, or as soon as the job has ended. It reports false if the call has.
 func (h *Hub) pause(c *call, id int64, d time.Duration) bool {

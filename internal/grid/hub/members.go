@@ -32,7 +32,7 @@ type registry struct {
 // member is a user or a worker. Its account shows only what has been stored.
 type member struct {
 	store.Member
-	calls *rate.Limiter
+	calls, fetches *rate.Limiter
 
 	// patron and open, the number of tasks that have not ended, are a user's.
 	patron agents.Patron
@@ -74,9 +74,9 @@ func (h *Hub) loadMembers() error {
 }
 
 func (h *Hub) addMember(stored store.Member) {
-	m := &member{Member: stored, calls: rate.NewLimiter(UserCallRate, 2*UserCallRate)}
+	m := &member{Member: stored, calls: limiter(userCallRate), fetches: limiter(fetchRate)}
 	if m.Role == portal.Worker {
-		m.calls, m.messages = rate.NewLimiter(workerCallRate, 2*workerCallRate), rate.NewLimiter(workerMessageRate, 2*workerMessageRate)
+		m.calls, m.messages = limiter(workerCallRate), limiter(workerMessageRate)
 		m.Node.Name, m.agent = m.Name, &protocols.Agent{Name: work.ManagerOf(m.Name)}
 	} else {
 		m.patron.Funding = &agents.Funding{Initial: m.Granted - m.Spent, Open: true}
@@ -172,7 +172,7 @@ func (h *Hub) invite(_ *call, i portal.Invitation) (_ portal.Invitation, err err
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.addSecret(stored)
-	i.Token = portal.Login{Addresses: h.identity.public, Pin: h.identity.pin, Secret: secret, Role: i.Role}.Token()
+	i.Token = portal.Login{Addresses: h.identity.public, Pin: h.identity.pin, Secret: secret, Name: i.Name, Role: i.Role}.Token()
 	i.Expires, i.Local = dateOf(stored.Expires), h.identity.loopback
 	return i, nil
 }

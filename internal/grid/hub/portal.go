@@ -25,12 +25,23 @@ import (
 
 // Limits on calls. The rates are per second, and allow bursts of twice as many.
 const (
-	UserCallRate      = 500
+	userCallRate      = 500
+	fetchRate         = 10_000
 	workerCallRate    = 10_000
 	workerMessageRate = 50_000
 	strangerCallRate  = 20
 	largestJSON       = 1 << 20
 )
+
+func limiter(perSecond int) *rate.Limiter { return rate.NewLimiter(rate.Limit(perSecond), 2*perSecond) }
+
+// allows counts a call. Fetching an array takes one for each task, so those have a limit of their own.
+func (m *member) allows(r *http.Request) bool {
+	if strings.HasSuffix(r.Pattern, "/files") {
+		return m.fetches.Allow()
+	}
+	return m.calls.Allow()
+}
 
 // invited stands, among the roles that may make a call, for the holder of an invitation.
 const invited portal.Role = "invited"
@@ -135,7 +146,7 @@ func (h *Hub) authorise(r *http.Request, roles []portal.Role) (*login, error) {
 	switch {
 	case h.ctx.Err() != nil:
 		return nil, refuse(http.StatusServiceUnavailable, "%v", errClosed)
-	case l == nil && !h.strangers.Allow() || l != nil && l.member != nil && !l.member.calls.Allow():
+	case l == nil && !h.strangers.Allow() || l != nil && l.member != nil && !l.member.allows(r):
 		return nil, errTooFast
 	case l == nil:
 		return nil, errUnknownSecret

@@ -49,7 +49,9 @@ func marketJob(j *store.FullJob) market.Job {
 
 // complete checks a submission and fills in its defaults. It returns the number of tasks.
 func complete(s *portal.Submission) (tasks int, err error) {
-	bad := func(format string, args ...any) (int, error) { return 0, refuse(http.StatusBadRequest, format, args...) }
+	bad := func(format string, args ...any) (int, error) {
+		return 0, refuse(http.StatusBadRequest, format, args...)
+	}
 	if len(s.Command) == 0 || s.Command[0] == "" {
 		return bad("the job has no command")
 	}

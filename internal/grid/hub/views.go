@@ -58,6 +58,6 @@ func (h *Hub) jobView(t store.Tally) portal.Job {
 		Counts: map[portal.State]int{
 			portal.Waiting: t.Waiting, portal.Running: t.Running, portal.Done: t.Done, portal.Failed: t.Failed, portal.Cancelled: t.Cancelled,
 		},
-		Price: t.Price.Credits(), Example: h.taskView(&t.Job, &t.Example),
+		Price: t.Price.Credits(), Files: t.Files, Example: h.taskView(&t.Job, &t.Example),
 	}
 }

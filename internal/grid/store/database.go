@@ -65,7 +65,7 @@ func open(path string, steps schema, expected bool) (*database, error) {
 func (d *database) migrate(steps schema, expected bool) error {
 	var application, version int
 	var check string
-	err := d.pool.QueryRow("SELECT * FROM pragma_application_id, pragma_user_version, pragma_quick_check(1)").Scan(&application, &version, &check)
+	err := d.pool.QueryRow("SELECT * FROM pragma_application_id, pragma_user_version, pragma_quick_check LIMIT 1").Scan(&application, &version, &check)
 	switch {
 	case err != nil:
 		return err

@@ -1,7 +1,7 @@
 package store
 
 import (
-"slices"
+	"slices"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"

@@ -3,7 +3,9 @@ package work
 
 import (
 	"encoding/json"
-"time"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/market"
@@ -94,8 +96,15 @@ const (
 	MostFiles = 1_000_000
 )
 
-// SystemPath is the PATH of a job.
-const SystemPath = "/usr/local/bin:/usr/bin:/bin"
+// PathFor returns the PATH of a job. It starts with its program's folder, so that the programs of one
+// conda environment find each other.
+func PathFor(program string) string {
+	const system = "/usr/local/bin:/usr/bin:/bin"
+	if bin := filepath.Dir(program); filepath.IsAbs(bin) && !slices.Contains(filepath.SplitList(system), bin) {
+		return bin + ":" + system
+	}
+	return system
+}
 
 // MostCores is more than any one machine has.
 const MostCores = 1 << 16

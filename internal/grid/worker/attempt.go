@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -137,16 +136,12 @@ func (r *run) stage(o *order, folder string) (bundle.Listing, error) {
 
 func (r *run) spec(order *work.Order, folder string) jail.Spec {
 	s, temp := &order.Submission, r.pathOf(r.attempt, tempFolder)
-	path := work.SystemPath
-	if bin := filepath.Dir(s.Command[0]); filepath.IsAbs(bin) && !market.Within(bin, jail.SystemPaths) {
-		path = bin + ":" + path // so that the programs of one conda environment find each other
-	}
 	devices := make([]string, len(r.devices))
 	for i, device := range r.devices {
 		devices[i] = strconv.Itoa(device)
 	}
 	// Of two values for a name the last counts, so a user can change the first few and not the rest.
-	env := append([]string{"PATH=" + path, "HOME=" + temp, "TMPDIR=" + temp, "LANG=C.UTF-8", "OMP_NUM_THREADS=" + strconv.Itoa(s.Cores)}, s.Env...)
+	env := append([]string{"PATH=" + work.PathFor(s.Command[0]), "HOME=" + temp, "TMPDIR=" + temp, "LANG=C.UTF-8", "OMP_NUM_THREADS=" + strconv.Itoa(s.Cores)}, s.Env...)
 	env = append(env, "GRIDMARKET_JOB="+order.Job, "GRIDMARKET_TASK="+strconv.Itoa(order.Number(r.attempt.Job)), "CUDA_VISIBLE_DEVICES="+strings.Join(devices, ","))
 	return jail.Spec{
 		Program: s.Command[0], Args: s.Command[1:], Env: env, Folder: folder, Writable: []string{temp}, Devices: r.devices,

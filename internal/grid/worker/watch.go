@@ -3,6 +3,7 @@ package worker
 // A worker watches its machine, tells the hub of it, and takes jobs only while its owner would want it to.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"

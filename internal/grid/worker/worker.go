@@ -133,7 +133,7 @@ func (w *worker) live() (err error) {
 		return err
 	}
 	defer w.contracts.Close()
-	if w.warden, err = jail.Open(jail.Config{Shares: w.Offer.Shares, Private: w.privatePaths(), Unconfined: len(w.Offer.Users) > 0}); err != nil {
+	if w.warden, err = jail.Open(jail.Config{Shares: w.Offer.Shares, Private: w.Dir.Private(), Unconfined: len(w.Offer.Users) > 0}); err != nil {
 		return err
 	}
 	defer w.warden.Close()
@@ -154,15 +154,6 @@ func (w *worker) live() (err error) {
 	w.keepWatch()
 	w.handBack()
 	return context.Cause(w.ctx)
-}
-
-// privatePaths stay closed to jobs whatever is shared: this node's folder, and those of the owner's other hosts.
-func (w *worker) privatePaths() []string {
-	paths := []string{string(w.Dir)}
-	if root, err := home.Root(); err == nil {
-		paths = append(paths, root)
-	}
-	return paths
 }
 
 func (w *worker) newManager(id agents.Identity) actor.Actor {

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/bundle"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
+	"github.com/gridmarket-go/gridmarket/portal"
+)
+
+func fetchCommand() *cobra.Command {
+	var to string
+	c := &cobra.Command{
+		Use: "fetch JOB[.TASK]", Short: "Copy a job's files into JOB/TASK/", Args: cobra.ExactArgs(1),
+		Long:    "Copy a job's files into JOB/TASK/. It never overwrites a file, and the hub keeps them until `remove`.",
+		Example: "  market-grid fetch 12 --to results",
+		RunE: withHub(func(c *cobra.Command, hub *portal.Client, args []string) error {
+			return fetch(c.Context(), hub, args[0], to)
+		}),
+	}
+	c.Flags().StringVar(&to, "to", ".", "put the job's folder in `DIR`")
+	return c
+}
+
+func fetch(ctx context.Context, hub *portal.Client, ref, to string) error {
+	tasks, err := hub.TasksOf(ctx, ref)
+	if err != nil || len(tasks) == 0 {
+		return err
+	}
+	id, err := strconv.ParseUint(tasks[0].ID, 10, 64) // it becomes part of a path
+	if err != nil {
+		return err
+	}
+	folder, files, open := filepath.Join(to, fmt.Sprint(id)), 0, 0
+	group, fetching := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for _, t := range tasks {
+		if !t.State.Final() {
+			open++
+		} else if files += t.Files; t.Files > 0 {
+			group.Go(func() error {
+				return hub.Persist(fetching, func() error {
+					return fetchTask(fetching, hub, fmt.Sprintf("%d.%d", id, t.Number), filepath.Join(folder, strconv.Itoa(t.Number)))
+				})
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if receipt, err := hub.Receipt(ctx, ref); err == nil {
+		for _, line := range receipt.Notes {
+			note("Task %d: %s", receipt.Task.Number, line)
+		}
+	}
+	if files > 0 {
+		fmt.Println(folder)
+	} else if open == 0 {
+		note("Job %s left no files. For what it printed, see `market-grid logs %[1]s`.", ref)
+	}
+	if open > 0 {
+		return fmt.Errorf("job %s has %s still to end; fetch again after `market-grid wait %[1]s`", ref, terminal.Count(open, "task"))
+	}
+	return nil
+}
+
+func fetchTask(ctx context.Context, hub *portal.Client, ref, folder string) error {
+	archive, pipe := io.Pipe()
+	defer archive.Close()
+	go func() { pipe.CloseWithError(hub.Files(ctx, ref, pipe)) }()
+	_, err := bundle.Unpack(archive, folder, bundle.Options{MaxBytes: work.MostBytes, MaxFiles: work.MostFiles})
+	if err != nil {
+		return fmt.Errorf("%s: %w", folder, err)
+	}
+	return nil
+}
+
+func removeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "remove JOB...", Short: "Delete jobs that have ended, with their output and files", Args: cobra.MinimumNArgs(1),
+		Example: "  market-grid fetch 12 && market-grid remove 12",
+		RunE: withHub(func(c *cobra.Command, hub *portal.Client, ids []string) error {
+			for _, id := range ids {
+				if err := hub.Remove(c.Context(), id); err != nil {
+					return err
+				}
+				note("Job %s is deleted, with its output and files.", id)
+			}
+			return nil
+		}),
+	}
+}

@@ -1,0 +1,64 @@
+// Package cli runs the commands of both programs, and gives their errors and exit codes one form.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridmarket-go/gridmarket/internal/input"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
+)
+
+// Version is that of the module which the program was built from.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// Exit is returned by a command that has said all there is to say, and exits with this status.
+type Exit int
+
+func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Run returns the exit status: 2 for bad usage or an [input.Error], and 1 for any other failure.
+func Run(root *cobra.Command) (status int) {
+	defer func() {
+		if p := recover(); p != nil {
+			fmt.Fprintf(os.Stderr, "%s: internal error: %v\nPlease report this, with the command and its input.\n", root.Name(), p)
+			status = 1
+		}
+	}()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once
+
+	understood := false
+	root.Version, root.SilenceErrors, root.SilenceUsage = Version(), true, true
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	command, err := root.ExecuteContextC(ctx)
+	exit, silent := errors.AsType[Exit](err)
+	_, badInput := errors.AsType[*input.Error](err)
+	switch {
+	case err == nil || silent:
+		return int(exit)
+	case !understood:
+		fmt.Fprintf(os.Stderr, "%s: %s\nSee '%s --help'.\n", root.Name(), terminal.Printable(err.Error()), command.CommandPath())
+		return 2
+	case errors.Is(err, context.Canceled) || ctx.Err() != nil && errors.Is(err, context.Cause(ctx)):
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintf(os.Stderr, "%s: %s\n", root.Name(), terminal.Printable(err.Error()))
+	if badInput {
+		return 2
+	}
+	return 1
+}
