@@ -39,6 +39,7 @@ func BenchmarkOpen(b *testing.B) {
 }
 
 func twoAtATime(b *testing.B, run func() bool) {
+	b.Helper()
 	var started atomic.Int64
 	var lanes sync.WaitGroup
 	b.ResetTimer()
@@ -64,5 +65,6 @@ func familyCPU() time.Duration {
 }
 
 func reportCPU(b *testing.B, before time.Duration) {
+	b.Helper()
 	b.ReportMetric(float64((familyCPU()-before).Microseconds())/float64(b.N), "cpu-µs/op")
 }

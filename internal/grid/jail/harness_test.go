@@ -34,6 +34,7 @@ type node struct {
 }
 
 func newNode(tb testing.TB, shares ...Share) *node {
+	tb.Helper()
 	return openNode(tb, tb.TempDir(), func(s *settings) { s.Shares = shares })
 }
 

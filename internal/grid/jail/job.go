@@ -25,7 +25,8 @@ type job struct {
 	over chan struct{} // closed when the main process has been reaped
 
 	mu         sync.Mutex
-	pid        int // of the main process; 0 before it starts and once it has been reaped
+	ordered    sync.Cond // signalled by each order, for a job that waits to start
+	pid        int       // of the main process; 0 before it starts and once it has been reaped
 	clock      stopwatch
 	alarm      *time.Timer
 	leaseEnd   time.Duration
@@ -38,11 +39,17 @@ type job struct {
 }
 
 func newJob(spec Spec, leaseEnd time.Duration) *job {
-	return &job{spec: spec, leaseEnd: leaseEnd, over: make(chan struct{})}
+	j := &job{spec: spec, leaseEnd: leaseEnd, over: make(chan struct{})}
+	j.ordered.L = &j.mu
+	return j
 }
 
 // run sees the job through from start to end.
 func (j *job) run(spawner *spawner) Exit {
+	if !j.awaitLease() {
+		j.abort(verdict{problem: "stopped before it started"})
+		return j.exit(syscall.WaitStatus(syscall.SIGKILL))
+	}
 	out, err := newOutput(j.spec, j.abort)
 	if err != nil {
 		return failedStart(j.spec, err)
@@ -71,7 +78,6 @@ func (j *job) begin(pid int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.pid = pid
-	j.clock.start()
 	j.alarm = time.AfterFunc(j.untilReview(firstReview), j.onAlarm)
 	switch {
 	case j.verdict.problem != "":
@@ -140,6 +146,7 @@ func (j *job) stop() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.stopped = true
+	j.ordered.Signal()
 	j.terminate()
 	j.review()
 }
@@ -150,6 +157,7 @@ func (j *job) abort(v verdict) {
 	defer j.mu.Unlock()
 	j.condemn(v)
 	j.kill()
+	j.ordered.Signal()
 }
 
 // The methods below need j.mu.

@@ -30,10 +30,28 @@ func leaseEndIn(lease time.Duration) time.Duration {
 	return now + min(max(lease, 0), forever-now)
 }
 
+// awaitLease holds back a job whose order came after its lease had run out, since it may be running elsewhere
+// by now. It reports whether the job may start.
+func (j *job) awaitLease() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.clock.start()
+	for sinceBoot() >= j.leaseEnd {
+		if j.stopped || j.ending() {
+			return false
+		}
+		j.clock.suspend()
+		j.ordered.Wait()
+	}
+	j.clock.resume()
+	return true
+}
+
 func (j *job) extend(leaseEnd time.Duration) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.leaseEnd = leaseEnd
+	j.ordered.Signal()
 	j.review()
 }
 

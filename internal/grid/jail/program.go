@@ -37,6 +37,8 @@ func commandFor(spec Spec) (command, error) {
 		c.env = (&exec.Cmd{Env: spec.Env}).Environ() // drops all but the last value of each name
 	}
 	if strings.Contains(spec.Program, "/") {
+		// If a file server hangs, it is better to wait here than in exec, which holds up the whole warden.
+		_ = syscall.Access(spec.locate(c.path), 0)
 		return c, nil
 	}
 	search := defaultPath
