@@ -117,5 +117,11 @@ func writeComparison(folder *outdir.Folder, c *sim.Comparison) error {
 	if err := folder.Write("summary.json", func(w io.Writer) error { return report.JSON(w, c) }); err != nil {
 		return err
 	}
-	return folder.Write("results.csv", func(w io.Writer) error { return report.Runs(w, c) })
+	return folder.Write("results.csv", func(w io.Writer) error {
+		rows := report.NewRunWriter(w, nil)
+		for _, summary := range slices.Concat(c.Summaries...) {
+			rows.Write(nil, &summary)
+		}
+		return rows.Flush()
+	})
 }

@@ -22,7 +22,7 @@ func Run(write WriteFile, result *sim.Result) error {
 
 func runVerdict(s *sim.Summary) []finding {
 	if s.Jobs.Submitted == 0 {
-		return []finding{{Sentence: "No job was submitted, or none after the warm-up."}}
+		return []finding{{Sentence: "No job was submitted."}}
 	}
 	said := map[any]string{}
 	for _, row := range report.SummaryRows(s) {

@@ -1,12 +1,10 @@
 package report
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -45,7 +43,7 @@ func Comparison(w io.Writer, c *sim.Comparison) error {
 func method(runs int, random bool, differences string) string {
 	switch {
 	case differences == "":
-		return "means of " + count(runs, "run") + "."
+		return "means of " + Count(runs, "run") + "."
 	case !random:
 		return "nothing in it is random, so it ran once and needs no intervals. " + differences + "."
 	case runs == 1:
@@ -100,9 +98,9 @@ func mean(m *sim.Metric, e sim.Estimate) string {
 	case e.Mean == nil:
 		return "n/a"
 	case m.Share:
-		return percent(*e.Mean)
+		return Percent(*e.Mean)
 	}
-	return figure(*e.Mean)
+	return Figure(*e.Mean)
 }
 
 func difference(d *sim.Difference, isShare bool) string {
@@ -202,7 +200,7 @@ func findingOn(topic string, ours, theirs sim.Estimate) string {
 	ratio := *ours.Mean / *theirs.Mean
 	switch {
 	case !(ratio > 0) || math.IsInf(ratio, 0) || *theirs.Mean < 0:
-		return fmt.Sprintf("%s %s against %s", topic, figure(*ours.Mean), figure(*theirs.Mean))
+		return fmt.Sprintf("%s %s against %s", topic, Figure(*ours.Mean), Figure(*theirs.Mean))
 	case ratio >= 2:
 		return fmt.Sprintf("%s %s times as high", topic, figureLike(ratio, ratio, 2))
 	case ratio <= 0.1:
@@ -211,25 +209,4 @@ func findingOn(topic string, ours, theirs sim.Estimate) string {
 		return fmt.Sprintf("%s %s%% higher", topic, figureLike(100*(ratio-1), 100*(ratio-1), 2))
 	}
 	return fmt.Sprintf("%s %s%% lower", topic, figureLike(100*(1-ratio), 100*(1-ratio), 2))
-}
-
-// Runs writes results.csv: one row for each replication and policy.
-func Runs(w io.Writer, c *sim.Comparison) error {
-	out := csv.NewWriter(w)
-	for i, s := range slices.Concat(c.Summaries...) {
-		names, cells := []string{"policy", "seed"}, []string{s.Policy, strconv.FormatUint(s.Seed, 10)}
-		for name, x := range s.Figures() {
-			cell := ""
-			if x != nil {
-				cell = strconv.FormatFloat(*x, 'f', -1, 64)
-			}
-			names, cells = append(names, name), append(cells, cell)
-		}
-		if i == 0 {
-			_ = out.Write(names) // the writer keeps the first error
-		}
-		_ = out.Write(cells)
-	}
-	out.Flush()
-	return out.Error()
 }

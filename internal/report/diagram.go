@@ -28,7 +28,7 @@ func sequenceDiagram(messages []sim.Said, all bool) string {
 			line := fmt.Sprintf("%*.3f  %s  %s", timeWidth-1, m.At, arrow(lane(m.From), lane(m.To)), label(m))
 			out.WriteString(text.Snip(Printable(strings.ReplaceAll(line, "\n", " ")), width, "…") + "\n")
 		case i == mostMessages/2:
-			fmt.Fprintf(&out, "%*s%s left out; --all shows them\n", timeWidth+1, "", count(hidden, "message"))
+			fmt.Fprintf(&out, "%*s%s left out; --all shows them\n", timeWidth+1, "", Count(hidden, "message"))
 		}
 	}
 	return out.String()

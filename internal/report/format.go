@@ -23,8 +23,8 @@ func JSON(w io.Writer, v any) error {
 	return encoder.Encode(v)
 }
 
-// figure writes x with about four significant digits, in at most nine characters.
-func figure(x float64) string { return figureLike(x, x, 4) }
+// Figure writes x with about four significant digits, in at most nine characters.
+func Figure(x float64) string { return figureLike(x, x, 4) }
 
 // figureLike rounds x where a figure of the given scale has its last significant digit.
 func figureLike(x, scale float64, digits int) string {
@@ -46,21 +46,16 @@ func figureLike(x, scale float64, digits int) string {
 	return strconv.FormatFloat(x, 'f', min(decimals, 7), 64)
 }
 
-func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
+// Percent writes a share to a tenth of a per cent.
+func Percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
 
-func count(n int, noun string) string {
+// Count writes a number and its noun, which must have a plural in -s.
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
 	return humanize.Comma(int64(n)) + " " + noun
 }
-
-// Figure, Percent and Count write numbers for other reports as they are written here.
-var (
-	Figure  = figure
-	Percent = percent
-	Count   = count
-)
 
 // CSVText writes a user's words as a cell of CSV that stays text in a spreadsheet.
 func CSVText(s string) string {

@@ -39,7 +39,7 @@ func (d *Description) add(key string, value any, label, shown string) {
 }
 
 func (d *Description) number(key string, value float64, label, unit string) {
-	d.add(key, value, label, figure(value)+unit)
+	d.add(key, value, label, Figure(value)+unit)
 }
 
 // spread records the least, the median and the greatest of some values.
@@ -50,7 +50,7 @@ func (d *Description) spread(key string, values []float64, label, unit string) {
 	slices.Sort(values)
 	least, median, most := values[0], values[len(values)/2], values[len(values)-1]
 	d.add(key, map[string]float64{"min": least, "median": median, "max": most},
-		label, fmt.Sprintf("%s to %s%s, median %s", figure(least), figure(most), unit, figure(median)))
+		label, fmt.Sprintf("%s to %s%s, median %s", Figure(least), Figure(most), unit, Figure(median)))
 }
 
 // Write prints the description, for people or as JSON.
@@ -71,9 +71,9 @@ func (d *Description) Write(w io.Writer, asJSON bool) error {
 
 func period(seconds float64) string {
 	if seconds < 2*86400 {
-		return figure(seconds/3600) + " hours"
+		return Figure(seconds/3600) + " hours"
 	}
-	return figure(seconds/86400) + " days"
+	return Figure(seconds/86400) + " days"
 }
 
 // DescribeTrace accounts for every record of a trace, and sums up its jobs.
@@ -106,7 +106,7 @@ func DescribeTrace(t *workload.Trace) *Description {
 	d.add("span", span, "Arrivals over", period(span))
 	d.number("core_hours", work/3600, "Work", " core-hours")
 	if load := work / (span * float64(t.Cores)); !math.IsInf(load, 0) && !math.IsNaN(load) {
-		d.add("load", load, "Load", percent(load))
+		d.add("load", load, "Load", Percent(load))
 	}
 	d.spread("width", widths, "Width", " cores")
 	d.spread("runtime", runtimes, "Run time", " s")
@@ -161,7 +161,7 @@ func DescribeScenario(s *sim.Scenario, o *sim.Outline, notes []string) *Descript
 	d.number("core_hours", o.CoreHours, "Work", " core-hours")
 	d.add("span", o.Span.Seconds(), "Arrivals over", period(o.Span.Seconds()))
 	if o.Span > 0 {
-		d.add("load", o.Load, "Load", percent(o.Load))
+		d.add("load", o.Load, "Load", Percent(o.Load))
 	}
 	_, reasons := skips(o.Unservable)
 	d.add("unservable", o.Unservable, "Unservable", cmp.Or(reasons, "none"))
@@ -173,7 +173,7 @@ func skips(counts map[string]int) (total int, listed string) {
 	var reasons []string
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {
 		total += counts[reason]
-		reasons = append(reasons, fmt.Sprintf("%s: %s", reason, figure(float64(counts[reason]))))
+		reasons = append(reasons, fmt.Sprintf("%s: %s", reason, Figure(float64(counts[reason]))))
 	}
 	return total, strings.Join(reasons, ", ")
 }

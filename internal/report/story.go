@@ -39,7 +39,7 @@ func NewReceipt(s *sim.Story, scenario *sim.Scenario) *Receipt {
 		Job: cmp.Or(j.TraceID, strconv.FormatUint(uint64(j.ID), 10)), Workload: j.Workload, Outcome: j.Outcome.String(), Site: j.Site,
 		Quotes: s.Quotes, Messages: s.Messages, Wait: whyItWaited(s, scenario),
 		Request: fmt.Sprintf("Submitted at %s at %s, for %s%s and %s. It was worth %s credits, or %s a core-hour.",
-			j.Origin, clock(j.Submitted), count(j.Cores, "core"), ofType(j.Type), span(j.Estimate), figure(j.Value.Credits()), figure(float64(j.Bid))),
+			j.Origin, clock(j.Submitted), Count(j.Cores, "core"), ofType(j.Type), span(j.Estimate), Figure(j.Value.Credits()), Figure(float64(j.Bid))),
 		End: fmt.Sprintf("It was %v: %s.", j.Outcome, j.Reason),
 	}
 	if j.TraceID != "" {
@@ -55,7 +55,7 @@ func NewReceipt(s *sim.Story, scenario *sim.Scenario) *Receipt {
 	if r.Mechanism, r.Price = "It waited in the site's own queue.", "It paid the seller's ask."; j.Mechanism != market.ByQueue && s.Award != nil {
 		r.Counted, r.Mechanism, r.Price = &s.Award.Counted, whyThisMechanism(s, scenario), whyThisPrice(s, scenario)
 	}
-	r.Price += fmt.Sprintf(" For the time used that came to %s credits, which had cost the seller %s.", figure(j.Price.Credits()), figure(j.Cost.Credits()))
+	r.Price += fmt.Sprintf(" For the time used that came to %s credits, which had cost the seller %s.", Figure(j.Price.Credits()), Figure(j.Cost.Credits()))
 	return r
 }
 
@@ -68,7 +68,7 @@ func span(d time.Duration) string {
 	case d >= 2*time.Hour:
 		return figureLike(d.Hours(), d.Hours(), 3) + " hours"
 	}
-	return figure(d.Seconds()) + " s"
+	return Figure(d.Seconds()) + " s"
 }
 
 func ofType(t string) string {
@@ -100,14 +100,14 @@ func whyItWaited(s *sim.Story, scenario *sim.Scenario) string {
 	}
 	if s.Ahead > 0 {
 		said = append(said, fmt.Sprintf("Meanwhile %s started on resources that could have run it: %d submitted after it, and %d worth more a core-hour.",
-			count(s.Ahead, "job"), s.Later, s.Higher))
+			Count(s.Ahead, "job"), s.Later, s.Higher))
 	}
 	if n := len(s.Reservations); n > 0 {
 		last, promise := s.Reservations[n-1], "an unknown time"
 		if last.Start != market.Never {
 			promise = clock(last.Start)
 		}
-		said = append(said, fmt.Sprintf("It got %s, the last from %s at %s, for a start by %s.", count(n, "reservation"), last.Seller, clock(last.At), promise))
+		said = append(said, fmt.Sprintf("It got %s, the last from %s at %s, for a start by %s.", Count(n, "reservation"), last.Seller, clock(last.At), promise))
 	}
 	if s.Award != nil && s.Award.Rank.Overdue() {
 		said = append(said, fmt.Sprintf("After max_wait, %s, it went ahead of all others.", span(scenario.Rules.MaxWait)))
@@ -123,18 +123,18 @@ func whyThisMechanism(s *sim.Story, scenario *sim.Scenario) string {
 	if b.Demand == 0 {
 		return "None of its coordinator's own sites could run it, so it was sent to another's that had room."
 	}
-	said := fmt.Sprintf("Supply was %s and demand %d, with %s found with room for it.", count(b.Supply, "free core"), b.Demand, count(b.Sellers, "seller"))
+	said := fmt.Sprintf("Supply was %s and demand %d, with %s found with room for it.", Count(b.Supply, "free core"), b.Demand, Count(b.Sellers, "seller"))
 	// A policy's choice depends on the conditions if it differs between a glut and a shortage.
 	switches := policy.Negotiation(agents.Conditions{Balance: market.Balance{Supply: 1, Sellers: 2}}) != policy.Negotiation(agents.Conditions{})
 	switch mechanism := s.Job.Mechanism; {
 	case !switches:
 		said += fmt.Sprintf(" Policy %s always places by %v.", scenario.Policy, mechanism)
 	case mechanism == market.ByTender:
-		said += fmt.Sprintf(" Supply was more than %s times demand, so sellers competed in a tender.", figure(scenario.Rules.Threshold))
+		said += fmt.Sprintf(" Supply was more than %s times demand, so sellers competed in a tender.", Figure(scenario.Rules.Threshold))
 	case float64(b.Supply) > scenario.Rules.Threshold*float64(b.Demand):
 		said += " A tender needs more than one seller, so it was sold by auction."
 	default:
-		said += fmt.Sprintf(" Supply was no more than %s times demand, so buyers competed in an auction.", figure(scenario.Rules.Threshold))
+		said += fmt.Sprintf(" Supply was no more than %s times demand, so buyers competed in an auction.", Figure(scenario.Rules.Threshold))
 	}
 	if mechanism := s.Job.Mechanism; mechanism == market.ByTender || mechanism == market.ByFirstOffer {
 		said += " " + quotes(s.Quotes)
@@ -148,7 +148,7 @@ func quotes(all []sim.Quote) string {
 	slices.SortStableFunc(offers, func(a, b sim.Quote) int { return cmp.Compare(*a.Ask, *b.Ask) })
 	var listed []string
 	for _, q := range offers[:min(len(offers), mostListed)] {
-		listed = append(listed, q.Seller+" asked "+figure(float64(*q.Ask)))
+		listed = append(listed, q.Seller+" asked "+Figure(float64(*q.Ask)))
 	}
 	if len(offers) > mostListed {
 		listed = append(listed, fmt.Sprintf("%d more asked no less", len(offers)-mostListed))
@@ -173,7 +173,7 @@ func whyThisPrice(s *sim.Story, scenario *sim.Scenario) string {
 	case a.Contract.Mechanism == market.ByTender:
 		why = "the second lowest ask"
 	}
-	return fmt.Sprintf("It bid %s a core-hour against an ask of %s. The price was %s: %s.", figure(float64(a.Bid)), figure(float64(a.Ask)), figure(float64(a.Contract.Price)), why)
+	return fmt.Sprintf("It bid %s a core-hour against an ask of %s. The price was %s: %s.", Figure(float64(a.Bid)), Figure(float64(a.Ask)), Figure(float64(a.Contract.Price)), why)
 }
 
 // Write prints the receipt. Unless `all`, it leaves out the middle of a long conversation.

@@ -37,44 +37,44 @@ func SummaryRows(s *sim.Summary) (rows []table.Row) {
 	}
 	rows = append(rows, table.Row{"Jobs", strings.Join(jobs, ", ")})
 	if s.Jobs.Unserved() > 0 {
-		rows = append(rows, table.Row{"Unserved", count(s.Jobs.Unserved(), "job") + ", " + figure(s.UnservedCoreHours) + " core-hours"})
+		rows = append(rows, table.Row{"Unserved", Count(s.Jobs.Unserved(), "job") + ", " + Figure(s.UnservedCoreHours) + " core-hours"})
 	}
 	rows = append(rows, []table.Row{
-		{"Wait", fmt.Sprintf("mean %s s, median %s s, 90%% within %s s, longest %s s", figure(s.MeanWait), figure(s.WaitP50), figure(s.WaitP90), figure(s.MaxWait))},
-		{"Bounded slowdown", "mean " + figure(s.MeanBoundedSlowdown)},
-		{"Utilisation", fmt.Sprintf("%s over %s s", percent(s.Utilisation), figure(s.Makespan))},
+		{"Wait", fmt.Sprintf("mean %s s, median %s s, 90%% within %s s, longest %s s", Figure(s.MeanWait), Figure(s.WaitP50), Figure(s.WaitP90), Figure(s.MaxWait))},
+		{"Bounded slowdown", "mean " + Figure(s.MeanBoundedSlowdown)},
+		{"Utilisation", fmt.Sprintf("%s over %s s", Percent(s.Utilisation), Figure(s.Makespan))},
 	}...)
 	if s.LostAttempts > 0 {
-		rows = append(rows, table.Row{"Wasted", figure(s.WastedCoreHours) + " core-hours, in " + count(s.LostAttempts, "lost attempt")})
+		rows = append(rows, table.Row{"Wasted", Figure(s.WastedCoreHours) + " core-hours, in " + Count(s.LostAttempts, "lost attempt")})
 	}
 	if s.Moves > 0 {
-		rows = append(rows, table.Row{"Moved", count(s.Moves, "time")})
+		rows = append(rows, table.Row{"Moved", Count(s.Moves, "time")})
 	}
 	if o := s.Overlay; o != nil {
 		rows = append(rows, table.Row{"Overlay", fmt.Sprintf("%s in %s, diameter %d, mean degree %.1f, %s messages a node-hour",
-			count(o.Nodes, "node"), count(o.Components, "part"), o.Diameter, o.MeanDegree, figure(o.UpkeepPerNodeHour))})
+			Count(o.Nodes, "node"), Count(o.Components, "part"), o.Diameter, o.MeanDegree, Figure(o.UpkeepPerNodeHour))})
 	}
 	if s.DeadlinesMet != nil {
-		rows = append(rows, table.Row{"Deadlines met", percent(*s.DeadlinesMet)})
+		rows = append(rows, table.Row{"Deadlines met", Percent(*s.DeadlinesMet)})
 	}
 	if p := s.Processes; p != nil {
-		rows = append(rows, table.Row{"Processes", fmt.Sprintf("%s submitted: %s completed, in a mean of %s s", n(p.Submitted), n(p.Completed), figure(p.MeanTurnaround))})
+		rows = append(rows, table.Row{"Processes", fmt.Sprintf("%s submitted: %s completed, in a mean of %s s", n(p.Submitted), n(p.Completed), Figure(p.MeanTurnaround))})
 	}
 	if s.Welfare != nil {
 		rows = append(rows, table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s: %s to buyers, %s to sellers",
-			figure(*s.Welfare), figure(*s.WelfareBound), figure(*s.BuyerSurplus), figure(s.SellerSurplus))})
+			Figure(*s.Welfare), Figure(*s.WelfareBound), Figure(*s.BuyerSurplus), Figure(s.SellerSurplus))})
 	} else {
 		rows = append(rows, table.Row{"Welfare", "none, as jobs without a value or budget all got the same budget"})
 	}
-	rows = append(rows, table.Row{"Price", figure(s.MeanPrice) + " credits a core-hour"})
+	rows = append(rows, table.Row{"Price", Figure(s.MeanPrice) + " credits a core-hour"})
 	if s.BestOfferShare != nil {
-		awards := percent(*s.BestOfferShare) + " to the best offer"
+		awards := Percent(*s.BestOfferShare) + " to the best offer"
 		if s.Tenders+s.Auctions > 0 {
 			awards = fmt.Sprintf("%s by tender, %s by auction; %s", n(s.Tenders), n(s.Auctions), awards)
 		}
 		rows = append(rows, table.Row{"Awards", awards})
 	}
-	return append(rows, table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", figure(s.Wt), figure(s.Et), count(int(s.Messages), "message"))})
+	return append(rows, table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", Figure(s.Wt), Figure(s.Et), Count(int(s.Messages), "message"))})
 }
 
 // TraceUse accounts for every record of a workload's trace, in one line.
@@ -85,7 +85,7 @@ func TraceUse(w *workload.Workload) string {
 		skipped["outside the window"] = outside
 	}
 	total, reasons := skips(skipped)
-	line := fmt.Sprintf("%s: %s, %s", w.Trace.Name, count(len(used)+total, "record"), count(len(used), "job"))
+	line := fmt.Sprintf("%s: %s, %s", w.Trace.Name, Count(len(used)+total, "record"), Count(len(used), "job"))
 	if total > 0 {
 		line += fmt.Sprintf(", %s skipped (%s)", humanize.Comma(int64(total)), reasons)
 	}

@@ -79,9 +79,9 @@ func markedMean(e sim.Estimate) string {
 	case e.Mean == nil:
 		return "- "
 	case e.Difference != nil && e.Difference.Clear:
-		return figure(*e.Mean) + "*"
+		return Figure(*e.Mean) + "*"
 	}
-	return figure(*e.Mean) + " "
+	return Figure(*e.Mean) + " "
 }
 
 func sweepMethod(s *Sweep) string {
@@ -89,13 +89,13 @@ func sweepMethod(s *Sweep) string {
 	for _, p := range s.Points {
 		fewest, most, random = min(fewest, p.Comparison.Runs), max(most, p.Comparison.Runs), random || p.Comparison.Random
 	}
-	runs, mark := "means of "+count(most, "run")+" at each", " by more than the paired 95% interval"
+	runs, mark := "means of "+Count(most, "run")+" at each", " by more than the paired 95% interval"
 	if !random {
 		runs, mark = "run once each, as nothing in them is random", ""
 	} else if fewest < most {
-		runs = fmt.Sprintf("means of %d to %s at each", fewest, count(most, "run"))
+		runs = fmt.Sprintf("means of %d to %s at each", fewest, Count(most, "run"))
 	}
-	method := fmt.Sprintf("%s: %s, %s.", s.Scenario, count(len(s.Points), "point"), runs)
+	method := fmt.Sprintf("%s: %s, %s.", s.Scenario, Count(len(s.Points), "point"), runs)
 	if len(s.Policies) > 1 && (most > 1 || !random) {
 		method += fmt.Sprintf(" A figure with * differs from that of %s%s.", s.Policies[0], mark)
 	}

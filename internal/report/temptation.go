@@ -28,11 +28,11 @@ func Temptation(w io.Writer, t *sim.Temptation) error {
 		verdict = oneRunWarning
 	case best != nil:
 		verdict = fmt.Sprintf("%s gains most if it were to %s: %s credits. The others' surplus changes by %s, and welfare by %s.",
-			t.Site, best.Name, figure(best.Site.Mean), figure(best.Others.Mean), figure(best.Welfare.Mean))
+			t.Site, best.Name, Figure(best.Site.Mean), Figure(best.Others.Mean), Figure(best.Welfare.Mean))
 	}
 	_, err := io.WriteString(w, strings.Join([]string{
 		paragraph(fmt.Sprintf("%s under %s: %s As it is, %s has a surplus of %s credits, and the others %s together.",
-			t.Scenario, t.Policy, method(t.Runs, t.Random, "Each figure is a change"), t.Site, figure(t.SiteSurplus), figure(t.OthersSurplus))),
+			t.Scenario, t.Policy, method(t.Runs, t.Random, "Each figure is a change"), t.Site, Figure(t.SiteSurplus), Figure(t.OthersSurplus))),
 		render(grid) + "\n", paragraph(verdict),
 	}, "\n"))
 	return err
