@@ -44,7 +44,6 @@ type run struct {
 	// learners says that some traders change their quotes with time.
 	learners  bool
 	patrons   []agents.Patron // by stream
-	ctx       context.Context
 	watch     Watch
 	world     *virtual.World
 	transfers transfers
@@ -66,10 +65,11 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 	r := &run{
 		Result: &Result{instance: in, jobs: in.jobs.Jobs, records: bulk.Make[record](len(in.jobs.Jobs), len(in.jobs.Jobs)), reasons: []string{""}, wasted: make([]waste, len(in.sites))},
 		arm:    arm, policy: agents.Policies[arm.policy],
-		ctx: ctx, watch: watch, reasonNumbers: map[string]int32{"": 0},
+		watch: watch, reasonNumbers: map[string]int32{"": 0},
 		world: virtual.NewWorld(system, net, rand.NewChaCha8(in.source.Sub("ids"))),
 	}
 	defer r.world.Close()
+	r.world.Interrupted = ctx.Err
 	if in.jobs.HasProcesses {
 		r.jobs = slices.Clone(r.jobs)
 	}
@@ -118,7 +118,7 @@ func (w *warmup) Happen() { w.messages = w.world.Messages }
 func (r *run) Waiting(*market.Job, string)          {}
 func (r *run) Placed(*market.Job, *protocols.Agent) {}
 
-// progressStep is the number of jobs between two looks at the context and reports of progress.
+// progressStep is the number of jobs between two reports of progress.
 const progressStep = 1024
 
 func (r *run) Ended(receipt agents.Receipt) {
@@ -156,8 +156,5 @@ func (r *run) record(receipt *agents.Receipt) {
 func (r *run) report(done, of int) {
 	if r.watch.Progress != nil && of > 0 {
 		r.watch.Progress(float64(done) / float64(of))
-	}
-	if err := r.ctx.Err(); err != nil {
-		r.world.Stop(err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -213,6 +214,22 @@ func TestRunStopsWithItsContext(t *testing.T) {
 	defer cancel()
 	if _, err := sim.Run(ctx, parse(t, mixed), sim.Watch{Progress: func(float64) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRunInWhichNoJobEndsStopsWithItsContext(t *testing.T) {
+	// Equal bids take a thousand rounds, all in one instant, to find a price.
+	s := parse(t, `{market: {auction: english, step: 0.001}, sites: [{name: a, count: 20, resources: [{cores: 1}]}], workloads: [{jobs: 2, gap: 0s, runtime: 1s, value: 1}]}`)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	messages := 0
+	_, err := sim.Run(ctx, s, sim.Watch{Message: func(market.Time, protocols.Message) error {
+		cancel()
+		messages++
+		return nil
+	}})
+	if !errors.Is(err, context.Canceled) || messages > 10_000 {
+		t.Errorf("got %v after %d messages", err, messages)
 	}
 }
 

@@ -112,8 +112,8 @@ func (w *watchdog) Happen() {
 		w.progress, w.quietSince = progress, now
 	}
 	switch {
-	case w.ended == len(w.records) || w.ctx.Err() != nil:
-		w.world.Stop(w.ctx.Err())
+	case w.ended == len(w.records):
+		w.world.Stop(nil)
 	case now.Sub(w.quietSince) < w.patience():
 	case !w.closed:
 		w.closed, w.quietSince = true, now

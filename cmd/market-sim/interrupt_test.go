@@ -2,11 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -147,5 +150,25 @@ func TestOnlyTheStagingOfADeadProcessIsRemoved(t *testing.T) {
 	long.stop(t, os.Kill)
 	if start(t, short...).exits(t, 0, ""); staged() != 0 {
 		t.Error("that of a killed process was left")
+	}
+}
+
+func TestOneSignalEndsARunWhoseOutputNobodyReads(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send it")
+	}
+	t.Parallel()
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	p := &process{Cmd: exec.CommandContext(ctx, "market-sim", "run", "magate", "--trace")}
+	out, err := p.StdoutPipe()
+	if err := cmp.Or(err, p.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := out.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	if p.stop(t, syscall.SIGTERM); p.ProcessState.ExitCode() != 1 {
+		t.Errorf("it ended with %v", p.ProcessState)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +42,9 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
+// grace is how long an interrupted command has to tidy up. It may be blocked on a pipe that nobody reads.
+const grace = 2 * time.Second
+
 func execute() (status int) {
 	defer func() {
 		if p := recover(); p != nil {
@@ -51,7 +55,11 @@ func execute() (status int) {
 	deferCollection(64 << 20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once
+	context.AfterFunc(ctx, func() {
+		stop() // a second interrupt ends the program at once
+		time.Sleep(grace)
+		os.Exit(1) // without a word, as stderr may be what is blocked
+	})
 
 	understood := false
 	root := rootCommand()

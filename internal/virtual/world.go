@@ -30,6 +30,8 @@ type World struct {
 	// Tamper, if set, gives a message between two nodes one extra delay for each copy that arrives.
 	// The agents must then use leases.
 	Tamper func(protocols.Message) []time.Duration
+	// Interrupted, if set, is asked every few thousand events. An error from it stops the world.
+	Interrupted func() error
 	// Messages counts those that agents have sent each other.
 	Messages int64
 
@@ -108,9 +110,17 @@ func (w *World) Boot() {
 	w.wired = true
 }
 
+// eventsPerLook is the number of events between two calls of Interrupted: about a millisecond's work.
+const eventsPerLook = 4096
+
 // Run handles events until there are none, or until Stop.
 func (w *World) Run() error {
-	for !w.stopped && w.step() {
+	for n := 1; !w.stopped && w.step(); n++ {
+		if n%eventsPerLook == 0 && w.Interrupted != nil {
+			if err := w.Interrupted(); err != nil {
+				w.Stop(err)
+			}
+		}
 	}
 	return w.err
 }
