@@ -26,7 +26,9 @@ type Comparison struct {
 	Runs   int  `json:"runs"`
 	Random bool `json:"random"`
 	// Valued is false where jobs got equal budgets for want of values.
-	Valued  bool     `json:"valued"`
+	Valued bool `json:"valued"`
+	// Unbound lists the policies that ignore the funds or strategies which the scenario sets.
+	Unbound []string `json:"unbound,omitempty"`
 	Metrics []Metric `json:"metrics"`
 	// Summaries holds each replication's summaries, in the order of Policies, without their sites.
 	Summaries [][]Summary `json:"summaries,omitempty"`
@@ -66,7 +68,7 @@ func Compare(ctx context.Context, s *Scenario, e Experiment) (*Comparison, error
 
 // NewComparison returns what is known of a comparison before it runs: all but its figures.
 func NewComparison(s *Scenario, policies []string) *Comparison {
-	c := &Comparison{Scenario: s.Name, Policies: policies, Valued: s.Valued()}
+	c := &Comparison{Scenario: s.Name, Policies: policies, Valued: s.Valued(), Unbound: s.unbound(policies)}
 	c.Runs, c.Random = (&replicator{scenario: s, arms: armsOf(policies)}).replications()
 	return c
 }

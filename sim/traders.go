@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/agents"
@@ -13,6 +14,18 @@ import (
 // a handicap, so there every trader is truthful and nobody runs out of money.
 
 func (r *run) bargains() bool { return r.policy.Payment == agents.AtMarketPrice }
+
+// unbound returns those of the policies that would ignore something that the scenario says of its traders.
+func (s *Scenario) unbound(policies []string) (names []string) {
+	set := slices.ContainsFunc(s.Sites, func(site Site) bool { return site.Bidding != nil || site.Asking != nil }) ||
+		slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return w.Bidding != nil || w.Funds != nil })
+	for _, name := range policies {
+		if set && agents.Policies[name].Payment != agents.AtMarketPrice {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // deviationAt returns the way in which a site departs from the scenario in this run, if it does.
 func (r *run) deviationAt(site int) Deviation {

@@ -23,13 +23,7 @@ func Sweep(write WriteFile, s *report.Sweep) error {
 		Title:   s.Scenario + ": " + contest(s.Policies) + ", by " + list(s.Keys),
 		Method:  report.Count(len(s.Points), "point") + ". " + method(mostRuns.Comparison),
 		Verdict: g.verdict(),
-	}
-	for _, point := range s.Points {
-		for _, caveat := range report.Caveats(point.Comparison) {
-			if !slices.Contains(p.Caveats, caveat) {
-				p.Caveats = append(p.Caveats, caveat)
-			}
-		}
+		Caveats: s.Caveats(),
 	}
 	if figures := g.outcomeFigures(); len(figures) > 0 {
 		p.Sections = []section{{Title: "Where " + s.Policies[0] + " wins and where it loses", Figures: figures}}

@@ -181,6 +181,9 @@ func Caveats(c *sim.Comparison) (sentences []string) {
 	if slices.ContainsFunc(c.Metrics, func(m sim.Metric) bool { return m.Name == "common_mean_wait" }) {
 		sentences = append(sentences, "The policies served different jobs, and dropping jobs looks fast. The common jobs are those that all served.")
 	}
+	if len(c.Unbound) > 0 {
+		sentences = append(sentences, "Funds and strategies bind only the market policies. Under "+strings.Join(c.Unbound, ", ")+" every trader is truthful and nobody runs out of money.")
+	}
 	if !c.Valued {
 		sentences = append(sentences, "Jobs with no value or budget all got the same budget, so the auction orders them as smallest-first does, and there is no welfare to report.")
 	}

@@ -1,6 +1,10 @@
 package report
 
-import "github.com/gridmarket-go/gridmarket/sim"
+import (
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/sim"
+)
 
 // Sweep is a comparison at each combination of the values of some scenario keys.
 type Sweep struct {
@@ -18,4 +22,16 @@ type SweepPoint struct {
 	Values []string `json:"values"`
 	// Comparison has no Summaries.
 	Comparison *sim.Comparison `json:"comparison"`
+}
+
+// Caveats gathers those of all the points, each once.
+func (s *Sweep) Caveats() (sentences []string) {
+	for _, point := range s.Points {
+		for _, caveat := range Caveats(point.Comparison) {
+			if !slices.Contains(sentences, caveat) {
+				sentences = append(sentences, caveat)
+			}
+		}
+	}
+	return sentences
 }

@@ -49,8 +49,8 @@ func SweepTable(w io.Writer, s *Sweep) error {
 		out.WriteString(paragraph(NamePoint(s.Keys, point.Values)))
 		out.WriteString(strings.Join(lines[headed+i*len(s.Policies):][:len(s.Policies)], ""))
 	}
-	if slices.ContainsFunc(s.Points, func(p SweepPoint) bool { return p.Comparison.Random && p.Comparison.Runs == 1 }) {
-		out.WriteString("\n" + paragraph(oneRunWarning))
+	for _, caveat := range s.Caveats() {
+		out.WriteString("\n" + paragraph(caveat))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
