@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -68,6 +69,20 @@ func TestCallStaysOpenAfterAnEarlyRefusal(t *testing.T) {
 	r.submit(0, wholeSite)
 	r.runUntil(time.Minute)
 	r.wantSaid("0.04 a>coordinator refuse: no room for job 1", "3.06 coordinator>b accept-proposal: job 1 at 9")
+}
+
+func TestSellerThatOffersAnUnknownResourceIsNotCalledAgainAtOnce(t *testing.T) {
+	r := newRig(t, "tender", agents.DefaultRules(), lease, []market.Resource{{Cores: 4, Cost: 2}, {Cores: 4, Cost: 1}})
+	defer r.Close()
+	// A new coordinator hears only of the dear resource, and is offered the cheap one.
+	r.at(time.Second, r.startCoordinator)
+	meddle(r, func(m *protocols.Advert) bool { return m.Resource == 1 && r.Now() < market.Time(5*time.Minute) })
+	id := r.submit(2*time.Minute, wholeSite)
+	r.runUntil(time.Hour)
+	calls := len(slices.DeleteFunc(r.said, func(line string) bool { return !strings.Contains(line, "coordinator>a cfp") }))
+	if got := r.receipts[id]; got.Outcome != market.Completed || got.Start < market.Time(5*time.Minute) || calls > 20 {
+		t.Errorf("after %d calls: %+v", calls, got)
+	}
 }
 
 func TestWithdrawalFreesHeldCoresAtOnce(t *testing.T) {

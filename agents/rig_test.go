@@ -35,6 +35,8 @@ type rig struct {
 	timing              agents.Timing
 	broker, coordinator *virtual.Place
 	managers            []*virtual.Place
+	// startCoordinator replaces the coordinator and its searcher with new ones, as after a crash.
+	startCoordinator func()
 
 	coordinated bool
 	ledger      market.Ledger
@@ -75,17 +77,20 @@ func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, s
 	searcher := place("searcher", "coordinator")
 	r.broker, r.coordinator = place("broker", "broker"), place("coordinator", "coordinator")
 	r.coordinator.Colleague = searcher
-	searcher.Spawn(agents.NewSearcher(searcher.Identity(r.timing), rules.SearchLimit, agents.Reach{}))
 	contacts := agents.Contacts{Coordinator: &r.coordinator.Agent}
 	var catalogue []*market.Lot
 	for _, resource := range slices.Concat(sites...) {
 		catalogue = append(catalogue, &market.Lot{Resource: &resource, Ask: resource.UnitCost()})
 	}
 	p := agents.Policies[policy]
+	r.startCoordinator = func() {
+		searcher.Spawn(agents.NewSearcher(searcher.Identity(r.timing), rules.SearchLimit, agents.Reach{}))
+		r.coordinator.Spawn(agents.NewCoordinator(r.coordinator.Identity(r.timing), agents.Charter{Policy: p, Rules: rules, Searcher: &searcher.Agent, Catalogue: catalogue}))
+	}
 	if p.Negotiation == nil {
 		contacts.Coordinator = nil
 	} else {
-		r.coordinator.Spawn(agents.NewCoordinator(r.coordinator.Identity(r.timing), agents.Charter{Policy: p, Rules: rules, Searcher: &searcher.Agent, Catalogue: catalogue}))
+		r.startCoordinator()
 	}
 	for i, resources := range sites {
 		manager := place(names[i+2], names[i+2])
