@@ -1,11 +1,13 @@
 package sim_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -73,11 +75,7 @@ func TestFaultSimulation(t *testing.T) {
 			t.Parallel()
 			lost := 0
 			for seed := *firstFaultSeed + shard; seed < *firstFaultSeed+seeds; seed += shards {
-				attempts, err := simulateFaults(t, seed)
-				if lost += attempts; err != nil {
-					yaml, _ := troubledGrid(seed)
-					t.Fatalf("%v\nReplay it with -faults.first %d -faults.seeds 1, or run this scenario:\n%s", err, seed, yaml)
-				}
+				lost += simulateFaults(t, seed)
 			}
 			if t.Logf("%d attempts were lost", lost); lost == 0 && seeds >= 20 {
 				t.Error("the failures did no harm")
@@ -86,13 +84,21 @@ func TestFaultSimulation(t *testing.T) {
 	}
 }
 
-func simulateFaults(t *testing.T, seed int) (lostAttempts int, err error) {
+func simulateFaults(t *testing.T, seed int) (lostAttempts int) {
 	t.Helper()
 	yaml, mayFail := troubledGrid(seed)
+	passed := false
+	defer func() { // so that a panic names its seed too
+		if !passed {
+			t.Logf("Replay it with -faults.first %d -faults.seeds 1, or run this scenario:\n%s", seed, yaml)
+		}
+	}()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // for a run that would never end
+	defer cancel()
 	var referee protocols.Referee
 	var instant market.Time
 	inOneInstant := 0
-	r, err := sim.Run(t.Context(), parse(t, yaml), sim.Watch{Message: func(sent market.Time, m protocols.Message) error {
+	r, err := sim.Run(ctx, parse(t, yaml), sim.Watch{Message: func(sent market.Time, m protocols.Message) error {
 		if inOneInstant++; sent != instant {
 			instant, inOneInstant = sent, 0
 		}
@@ -105,13 +111,14 @@ func simulateFaults(t *testing.T, seed int) (lostAttempts int, err error) {
 		return referee.Check(m)
 	}})
 	if err != nil {
-		return 0, err
+		t.Fatal(err)
 	}
 	for j := range r.Jobs() {
 		if j.Outcome != market.Completed && j.Workload != "fragile" && (!mayFail || j.Outcome != market.Rejected) {
-			return 0, fmt.Errorf("job %d could have finished, but was %v: %s", j.ID, j.Outcome, j.Reason)
+			t.Fatalf("job %d could have finished, but was %v: %s", j.ID, j.Outcome, j.Reason)
 		}
 	}
 	checkSchedule(t, r)
-	return r.Summary.LostAttempts, nil
+	passed = true
+	return r.Summary.LostAttempts
 }

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -77,7 +78,13 @@ func eachPolicy(t *testing.T, test func(t *testing.T, set string)) {
 // checkSchedule fails unless the result could really have happened.
 func checkSchedule(t *testing.T, r *sim.Result) {
 	t.Helper()
-	jobs := jobsOf(r)
+	if err := scheduleError(r); err != nil {
+		t.Fatalf("under %s with seed %d: %v", r.Summary.Policy, r.Summary.Seed, err)
+	}
+}
+
+func scheduleError(r *sim.Result) error {
+	jobs, congestion := jobsOf(r), r.Congestion()
 	slices.SortStableFunc(jobs, func(a, b sim.JobResult) int {
 		if a.Start != b.Start {
 			return int(a.Start - b.Start)
@@ -88,7 +95,7 @@ func checkSchedule(t *testing.T, r *sim.Result) {
 	for _, j := range jobs {
 		if !j.Ran {
 			if j.Reason == "" {
-				t.Fatalf("job %d did not run, for no reason", j.ID)
+				return fmt.Errorf("job %d did not run, for no reason", j.ID)
 			}
 			continue
 		}
@@ -96,16 +103,24 @@ func checkSchedule(t *testing.T, r *sim.Result) {
 		for _, span := range j.Allocated {
 			for core := span.First; core <= span.Last; core++ {
 				if cores++; busyUntil[core] > j.Start {
-					t.Fatalf("job %d starts on core %d while that is busy", j.ID, core)
+					return fmt.Errorf("job %d starts on core %d while that is busy", j.ID, core)
 				}
 				busyUntil[core] = j.Finish
 			}
 		}
-		belowCost := j.Price < j.Cost-1 && j.Input+j.Output == 0 // congested staging can cost more than a buyer's funds
-		if cores != j.Cores || j.Start < j.Submitted || j.Start > j.StartBy() || j.Price > j.Value || belowCost {
-			t.Fatalf("impossible: %+v of %+v", j, *j.Job)
+		if cores != j.Cores || j.Start < j.Submitted || j.Start > j.StartBy() || j.Price > j.Value {
+			return fmt.Errorf("impossible: %+v of %+v", j, *j.Job)
+		}
+		// A seller bears only the cost of congestion, and only once the job's value or its user's funds are spent.
+		least := j.Cost
+		if delay := congestion(&j); delay > 0 && (j.Price == j.Value || r.LimitsFunds(&j)) {
+			least = market.Credits(j.Cost.Credits() * (1 - delay.Seconds()/j.Finish.Sub(j.Start).Seconds()))
+		}
+		if j.Price < least-1 {
+			return fmt.Errorf("sold for less than %v: %+v of %+v", least, j, *j.Job)
 		}
 	}
+	return nil
 }
 
 // skipIfShort keeps long runs on one goroutine out of the race detector's way.

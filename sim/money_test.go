@@ -57,6 +57,24 @@ func TestFundsLimitSpending(t *testing.T) {
 	}
 }
 
+func TestSellerBearsOnlyTheCongestionThatABuyerCannotPayFor(t *testing.T) {
+	// Each job's data would take an hour alone. The two share a link, so each holds its core for three hours, not two.
+	const yaml = `
+network: {star: {bandwidth: 1MB/s, latency: 0s}, message_size: 0}
+sites: [{name: home}, {name: host, count: 2, resources: [{cores: 1, cost: 1}]}]
+workloads:
+  - {at: home, jobs: 1, gap: 0s, runtime: 1h, input: 3600MB, budget: 9}
+  - {at: home, jobs: 1, gap: 0s, runtime: 1h, input: 3600MB, budget: 9}
+`
+	for set, want := range map[string]float64{"budget=9": 3, "budget=2.5": 2.5, "funds=2.25": 2.25} {
+		r := run(t, parse(t, yaml, "policy=auction", "workloads.1."+set))
+		checkSchedule(t, r)
+		if j := jobsOf(r)[1]; j.Cost != 3*market.Credit || j.Price != market.Credits(want) {
+			t.Errorf("with %s it paid %v of a cost of %v", set, j.Price, j.Cost)
+		}
+	}
+}
+
 func TestJobPricedOutByAMarkUpIsRejectedAtTheEnd(t *testing.T) {
 	r := run(t, parse(t, `{sites: [{name: a, asking: markup(100%), resources: [{cores: 1, cost: 2}]}], workloads: [{jobs: 1, gap: 0s, runtime: 1h, value: 3}]}`))
 	if j := jobsOf(r)[0]; j.Outcome != market.Rejected || j.Reason != "its bid is below every suitable resource's ask" {

@@ -41,7 +41,7 @@ func TestFaultSimulationNoticesSabotage(t *testing.T) {
 				t.Fatal(err)
 			}
 			out, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", write(t, "overlay.json", string(overlay)), "-run", "TestFaultSimulation$", "-failfast", ".").CombinedOutput()
-			found := regexp.MustCompile(`.*(` + c.complaint + `).*\n\s*Replay it with -faults.first \d+`).Find(out)
+			found := regexp.MustCompile(`.*(` + c.complaint + `).*\n.*Replay it with -faults.first \d+`).Find(out)
 			if t.Logf("%s", found); found == nil {
 				t.Errorf("it went unnoticed:\n%.2000s", out)
 			}
