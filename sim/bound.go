@@ -13,7 +13,12 @@ import (
 func (in *instance) findWelfareBound() float64 {
 	cheapestFirst := slices.SortedFunc(slices.Values(in.machines), func(a, b machine) int { return cmp.Compare(a.UnitCost(), b.UnitCost()) })
 	var patient market.Money
-	hurried := map[string][]bound.Job{}
+	hurried, room := map[string][]bound.Job{}, map[string]int{}
+	for i := range in.jobs.Jobs {
+		if j := &in.jobs.Jobs[i]; j.Patience > 0 {
+			room[j.Type]++
+		}
+	}
 	for i := range in.jobs.Jobs {
 		j := &in.jobs.Jobs[i]
 		k := 0
@@ -29,6 +34,9 @@ func (in *instance) findWelfareBound() float64 {
 		if j.Patience == 0 || j.Step > 1 {
 			patient = patient.Plus(max(j.Value-cheapest.For(market.CoreHours(j.Cores, j.Runtime)), 0))
 			continue
+		}
+		if hurried[j.Type] == nil { // growing it would add a quarter to a large run's peak memory
+			hurried[j.Type] = make([]bound.Job, 0, room[j.Type])
 		}
 		hurried[j.Type] = append(hurried[j.Type], bound.Job{
 			Earliest: j.Submitted.Seconds() / 3600, Latest: j.StartBy().Seconds() / 3600, Runtime: j.Runtime.Hours(),
