@@ -51,6 +51,17 @@ const inspect = `
 		.filter(f => f.querySelector("svg > g").getBoundingClientRect().height > 50 && f.querySelector("svg text"))
 		.map(f => f.id)`
 
+// misplaced lists the level text that leaves its figure or runs into other text.
+const misplaced = `
+	[...document.querySelectorAll("figure svg")].flatMap(svg => {
+		const frame = svg.getBoundingClientRect();
+		const texts = [...svg.querySelectorAll("text")].filter(t => t.textContent.trim() && Math.abs(t.getCTM().b) < 0.01)
+			.map(t => ({words: t.textContent, box: t.getBoundingClientRect()}));
+		const collide = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && Math.abs(a.top - b.top) < a.height / 2;
+		return texts.filter(t => t.box.left < frame.left || t.box.right > frame.right || texts.some(u => u !== t && collide(t.box, u.box)))
+			.map(t => svg.closest("figure").id + ": " + t.words);
+	})`
+
 func TestReportsOpenInChromium(t *testing.T) {
 	browser := startBrowser(t)
 	run, _ := runReport(t, awkwardScenario(t))
@@ -77,6 +88,9 @@ func TestReportsOpenInChromium(t *testing.T) {
 				if !slices.Contains(drawn, figure) {
 					t.Errorf("%s is not among the figures drawn: %v", figure, drawn)
 				}
+			}
+			if texts, err := chromedp.Run(browser, chromedp.Evaluate[[]string](misplaced)); err != nil || len(texts) > 0 {
+				t.Errorf("text is cut off or overlaps (%v): %q", err, texts)
 			}
 			for message, err := range console {
 				if must(t, err); message.Text != "scripts: 0" {

@@ -58,11 +58,14 @@ func networkSection(run *extent, loads []network.Load) section {
 	if len(links) > mostLinks {
 		caption += fmt.Sprintf(" It has the busiest %d of %s.", mostLinks, report.Count(len(links), "link"))
 	}
+	legend := []chart.Key{
+		{Label: "Site", Style: siteMarker, Marker: true}, {Label: "Other node", Style: routerMarker, Marker: true}, {Label: "Messages", Style: messageBar},
+	}
+	if slices.ContainsFunc(links, func(l link) bool { return l.data > 0 }) {
+		legend = append(legend, chart.Key{Label: "Job data", Style: dataBar})
+	}
 	s.Figures = []figure{newFigure("network", "Links and their loads", caption, chart.Figure{
-		Legend: []chart.Key{
-			{Label: "Site", Style: siteMarker, Marker: true}, {Label: "Other node", Style: routerMarker, Marker: true},
-			{Label: "Messages", Style: messageBar}, {Label: "Job data", Style: dataBar},
-		},
+		Legend:  legend,
 		Panels:  []*chart.Panel{mapPanel(run, links[:min(len(links), mostLinks)]), loadPanel(links[:min(len(links), rankedLinks)])},
 		Columns: 2, RowHeight: min(140+20*float64(len(links)), 300),
 	})}

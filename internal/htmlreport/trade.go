@@ -106,12 +106,13 @@ func (t *trade) figure() figure {
 		matrix.SlantNames()
 		f.RowHeight += slantHeight
 	}
-	f.Legend, f.Panels = shadeKeys(t.drawDeals(matrix), chart.Number), []*chart.Panel{matrix, t.balancePanel(rows.Titled(""))}
+	f.Legend, f.Panels = shadeKeys(t.drawDeals(matrix, longest), chart.Number), []*chart.Panel{matrix, t.balancePanel(rows.Titled(""))}
 	return newFigure("trade", "Core-hours sold", caption, f)
 }
 
-// drawDeals returns the core-hours that the darkest shade stands for.
-func (t *trade) drawDeals(panel *chart.Panel) (darkest float64) {
+// drawDeals returns the core-hours that the darkest shade stands for. Cells get their numbers where
+// the sellers' names, of up to so many letters, leave room.
+func (t *trade) drawDeals(panel *chart.Panel, letters int) (darkest float64) {
 	for _, d := range t.deals {
 		darkest = max(darkest, d.coreHours)
 	}
@@ -121,7 +122,7 @@ func (t *trade) drawDeals(panel *chart.Panel) (darkest float64) {
 		if panel.Boxes(shade(d.coreHours/darkest), 1, chart.Cell(column, row)); d.coreHours > 0.6*darkest {
 			ink = chart.White
 		}
-		if label := threeDigits(d.coreHours); t.parties <= mostNumbered && len(label)*t.parties <= 56 {
+		if label := threeDigits(d.coreHours); t.parties <= mostNumbered && (len(label)+1)*t.parties+letters <= 66 {
 			panel.Text(chart.Point{X: float64(column), Y: float64(row)}, chart.Centred, ink, label)
 		}
 	}

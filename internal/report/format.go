@@ -30,7 +30,7 @@ func Figure(x float64) string { return figureLike(x, x, 4) }
 func figureLike(x, scale float64, digits int) string {
 	size := math.Abs(scale)
 	switch {
-	case size == 0:
+	case size == 0 || x == 0:
 		return "0"
 	case size >= 1e15 || size < 1e-3:
 		return strconv.FormatFloat(x, 'e', max(digits-2, 1), 64)

@@ -121,7 +121,7 @@ func element(canvas *vgsvg.Canvas, height vg.Length, title string) string {
 	_, body, _ := strings.Cut(document.String(), "<g ")
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" role="img" `+
 		`width="%[1]dpt" height="%.0[2]fpt" viewBox="0 0 %[1]d %.0[2]f"><title>%[3]s</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n<g %[4]s",
-		Width, height, html.EscapeString(Clean(title)), portable.Replace(body))
+		Width, height, html.EscapeString(Clean(title)), portable.Replace(pinWidths(body)))
 }
 
 // Colours for all that is not data.

@@ -62,7 +62,7 @@ func (p *Panel) draw(c draw.Canvas) {
 	data, title, label := p.plot.DataCanvas(c), lettering(titleSize), lettering(textSize)
 	centre := data.Center()
 	title.XAlign, label.XAlign = draw.XCenter, draw.XCenter
-	c.FillText(title, vg.Point{X: centre.X, Y: data.Max.Y + 5}, p.title)
+	c.FillText(title, vg.Point{X: min(centre.X, c.Max.X-title.Width(p.title)/2), Y: data.Max.Y + 5}, p.title)
 	c.FillText(label, vg.Point{X: centre.X, Y: c.Min.Y + 1}, p.x.Label)
 	label.Rotation = math.Pi / 2
 	c.FillText(label, vg.Point{X: c.Min.X + textSize, Y: centre.Y}, p.y.Label)

@@ -1,6 +1,10 @@
 package chart
 
 import (
+	"fmt"
+	"html"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -21,6 +25,22 @@ const (
 
 func lettering(size vg.Length) text.Style {
 	return text.Style{Color: Ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: plot.DefaultTextHandler}
+}
+
+var textElement = regexp.MustCompile(`(<text [^>]*font-size:(\d+)px[^>]*)>([^<]+)<`)
+
+// pinWidths holds each text of an SVG to the width that was measured for it, so that a reader who has
+// only a wider font still gets the same layout. Scripts that the measured font lacks are left alone.
+func pinWidths(svg string) string {
+	return textElement.ReplaceAllStringFunc(svg, func(element string) string {
+		parts := textElement.FindStringSubmatch(element)
+		size, _ := strconv.Atoi(parts[2])
+		words := html.UnescapeString(parts[3])
+		if strings.TrimSpace(words) != words || strings.ContainsFunc(words, func(r rune) bool { return !unicode.In(r, unicode.Latin, unicode.Common) }) {
+			return element
+		}
+		return fmt.Sprintf(`%s textLength="%.1f" lengthAdjust="spacingAndGlyphs">%s<`, parts[1], lettering(vg.Length(size)).Width(words), parts[3])
+	})
 }
 
 // Clean replaces what XML does not allow, what breaks a line, and what reverses the text after it.
