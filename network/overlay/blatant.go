@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/gridmarket-go/gridmarket/market"
 )
 
 const (
@@ -13,6 +15,8 @@ const (
 	antBirth  = 0.05 // per node and tick
 	antLife   = 50   // hops
 	trailKept = 15
+	// visitsKept covers about twenty minutes of a node's ants.
+	visitsKept = 32
 	// kappa is the chance that a discovery ant ignores the pheromone.
 	kappa = 0.5
 	// constructionLife is how often full nodes pass a construction ant on before one makes room.
@@ -21,8 +25,15 @@ const (
 
 // discoveryAnt wanders, and tells each node where it has been.
 type discoveryAnt struct {
-	Life  int    `json:"life"`
+	visit
 	Trail []Peer `json:"trail"` // oldest first
+}
+
+// visit names one hop of one ant.
+type visit struct {
+	Nest Peer        `json:"nest"`
+	Born market.Time `json:"born"`
+	Life int         `json:"life"`
 }
 
 func (n *discoveryAnt) Gist() string { return fmt.Sprintf("discovery ant, %d hops left", n.Life) }
@@ -49,6 +60,7 @@ type blatant struct {
 	links
 	alpha     alphaTable
 	announced []Peer // the neighbours at the last tick
+	visits    []visit
 }
 
 func newBlatant(node Node, degree int) Member { return &blatant{links: newLinks(node, degree)} }
@@ -75,7 +87,7 @@ func (b *blatant) Tick() {
 	b.book.retry(len(b.peers) == 0, b.insist)
 	b.alpha.expire(b.node.Now())
 	if b.node.Random().Float64() < antBirth {
-		b.wander(&discoveryAnt{Life: antLife}, nil)
+		b.wander(&discoveryAnt{visit: visit{b.node.Self(), b.node.Now(), antLife}}, nil)
 	}
 }
 
@@ -83,6 +95,10 @@ func (b *blatant) Hear(from Peer, note Note) {
 	b.hear(from, note)
 	switch ant := note.(type) {
 	case *discoveryAnt:
+		if slices.Contains(b.visits, ant.visit) {
+			return // a repeat would walk on as a second ant, and their number grow with every hop
+		}
+		b.visits = remember(b.visits, ant.visit, visitsKept)
 		b.disconnect(ant.Trail)
 		b.connect(ant.Trail)
 		b.wander(ant, from)
@@ -142,7 +158,7 @@ func (b *blatant) wander(ant *discoveryAnt, from Peer) {
 		way = ways[random.IntN(len(ways))]
 	}
 	trail := ant.Trail[max(len(ant.Trail)+1-trailKept, 0):]
-	b.send(way.peer, &discoveryAnt{Life: ant.Life - 1, Trail: append(slices.Clip(trail), b.node.Self())})
+	b.send(way.peer, &discoveryAnt{visit{ant.Nest, ant.Born, ant.Life - 1}, append(slices.Clip(trail), b.node.Self())})
 }
 
 // connect applies the connection rule: link with a node that seems 2D-1 or more hops away.

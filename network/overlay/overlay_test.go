@@ -279,3 +279,16 @@ func TestBlatantCutsOnlyShortCycles(t *testing.T) {
 		}
 	}
 }
+
+func TestRepeatedNotesDoNotMultiply(t *testing.T) {
+	for name := range Protocols {
+		clean, r := newRig(name, 30, 1).start(), newRig(name, 30, 1).start()
+		clean.run(3 * time.Hour)
+		r.repeat, r.watch = 0.3, func(Peer, Peer, Note) {
+			if r.notes > 2*clean.notes {
+				t.Fatalf("with three notes in ten repeated, %s has sent twice its usual %d after %v s", name, clean.notes, r.now.Seconds())
+			}
+		}
+		r.run(3 * time.Hour)
+	}
+}
