@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -15,6 +16,11 @@ import (
 )
 
 var policies = slices.Sorted(maps.Keys(agents.Policies))
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // the heap is small, so the collector would run all the time
+	m.Run()
+}
 
 // load reads a scenario with settings written as for --set.
 func load(tb testing.TB, name string, sets ...string) *sim.Scenario {

@@ -69,10 +69,11 @@ func TestQueuesMatchAnIndependentSimulator(t *testing.T) {
 
 func TestSharedScenariosRunUnderEveryPolicy(t *testing.T) {
 	skipIfShort(t)
-	for _, name := range []string{"overload", "two-centres"} {
+	// Migrating managers plan their queues in every period, and two-centres lasts a year.
+	for name, period := range map[string]string{"overload": "30s", "two-centres": "10m"} {
 		t.Run(name, func(t *testing.T) {
 			path := reference.Path(t, "../scenarios/"+name+".yaml")
-			eachPolicy(t, func(t *testing.T, policy string) { checkSchedule(t, run(t, load(t, path, policy))) })
+			eachPolicy(t, func(t *testing.T, policy string) { checkSchedule(t, run(t, load(t, path, policy, "balancing.period="+period))) })
 		})
 	}
 }

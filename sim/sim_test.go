@@ -53,7 +53,7 @@ func TestSameSeedSameResultsOnAnyNumberOfCores(t *testing.T) {
 	compare := func(procs int, sets ...string) string {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(procs))
 		// With no gaps, all jobs are submitted at one instant.
-		s := parse(t, mixed, append(sets, "runs=3", "load=", "workloads.0.gap=0s")...)
+		s := parse(t, mixed, append(sets, "runs=3", "load=", "workloads.0.gap=0s", "balancing.period=5m")...)
 		c, err := sim.Compare(t.Context(), s, sim.Experiment{Policies: policies})
 		if err != nil {
 			t.Fatal(err)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ func reproduceCommand() *cobra.Command {
 			} else if chosen[0] = strings.ToLower(chosen[0]); !slices.Contains(papers.Names(), chosen[0]) {
 				return input.Errorf("", 0, "unknown paper %q; %s", chosen[0], suggest.Hint(chosen[0], papers.Names()))
 			}
+			defer runtime.KeepAlive(spaceCollections())
 			var all []*papers.Paper
 			for _, name := range chosen {
 				paper, err := papers.Reproduce(c.Context(), name)

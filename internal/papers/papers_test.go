@@ -2,6 +2,7 @@ package papers_test
 
 import (
 	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ func TestTheManualKeepsTheCurrentResults(t *testing.T) {
 	if testing.Short() {
 		t.Skip("too long for -short")
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is small, so the collector would run all the time
 	page, err := os.ReadFile("../../docs/papers.md")
 	if err != nil {
 		t.Fatal(err)
