@@ -192,6 +192,7 @@ workloads: [{at: s-1, jobs: 1, gap: 1s, runtime: 1s, type: rare}]
 }
 
 func TestOverlaysHealAfterChurn(t *testing.T) {
+	skipIfShort(t)
 	for _, name := range []string{"static", "gnutella", "newscast", "blatant"} {
 		s := run(t, load(t, "magate", "search.overlay="+name, "workloads.0.jobs=2", "workloads.0.start=4h",
 			"failures=[{crash: all, mtbf: 3h, for: 10m, until: 3h}, {leave: [gate-1, gate-2], at: 0s, for: 1h}]")).Summary
@@ -202,6 +203,7 @@ func TestOverlaysHealAfterChurn(t *testing.T) {
 }
 
 func TestMigrationShortensTheMakespan(t *testing.T) {
+	skipIfShort(t)
 	for _, name := range []string{"ungurean", "ungurean-6"} {
 		for _, set := range []string{"balancing.peers=all", "balancing.peers=1", "coordinators.count=3"} {
 			c, err := sim.Compare(t.Context(), load(t, name, set, "runs=8"), sim.Experiment{Policies: []string{"migrate", "round-robin"}})

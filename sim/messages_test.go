@@ -30,6 +30,7 @@ func checkACL(text string, m protocols.Message, sent market.Time) error {
 var decoder = protocols.Decoder{Agent: func(name string) *protocols.Agent { return &protocols.Agent{Name: name} }}
 
 func TestMessagesKeepTheRulesAndPrintAsValidACL(t *testing.T) {
+	skipIfShort(t)
 	eachPolicy(t, func(t *testing.T, policy string) {
 		s := parse(t, mixed, policy, "workloads.0.jobs=25", "workloads.1.jobs=10", "load=3", `sites.0.name='9 "odd" (näme) \'`)
 		var referee protocols.Referee

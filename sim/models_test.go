@@ -74,6 +74,7 @@ workloads: [{at: home, jobs: 1, gap: 0s, runtime: 10m, value: 50}]
 }
 
 func TestJobsWithEverythingMakeAPossibleSchedule(t *testing.T) {
+	skipIfShort(t)
 	eachPolicy(t, func(t *testing.T, policy string) {
 		for _, queue := range []string{"conservative", "edf"} {
 			r := run(t, parse(t, mixed, policy, "sites.0.queue="+queue, "sites.0.resources.0.memory=16GB", "sites.0.resources.0.gpus=2",

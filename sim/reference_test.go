@@ -37,6 +37,7 @@ func expectedWaits(t *testing.T, name string) map[string]float64 {
 }
 
 func TestQueuesMatchAnIndependentSimulator(t *testing.T) {
+	skipIfShort(t)
 	for _, c := range []struct {
 		trace, machine, policy, queue string
 		sameSecond, meanWithin        float64
@@ -73,7 +74,9 @@ func TestSharedScenariosRunUnderEveryPolicy(t *testing.T) {
 	for name, period := range map[string]string{"overload": "30s", "two-centres": "10m"} {
 		t.Run(name, func(t *testing.T) {
 			path := reference.Path(t, "../scenarios/"+name+".yaml")
-			eachPolicy(t, func(t *testing.T, policy string) { checkSchedule(t, run(t, load(t, path, policy, "balancing.period="+period))) })
+			eachPolicy(t, func(t *testing.T, policy string) {
+				checkSchedule(t, run(t, load(t, path, policy, "balancing.period="+period)))
+			})
 		})
 	}
 }

@@ -34,6 +34,7 @@ workloads:
 `
 
 func TestEveryPolicyMakesAPossibleSchedule(t *testing.T) {
+	skipIfShort(t)
 	eachPolicy(t, func(t *testing.T, policy string) {
 		for seed := range 5 {
 			r := run(t, parse(t, mixed, policy, fmt.Sprint("seed=", seed)))
@@ -164,6 +165,7 @@ func TestRunsWithLittleToDo(t *testing.T) {
 }
 
 func TestWideJobStartsBehindAStreamOfSmallOnes(t *testing.T) {
+	skipIfShort(t)
 	const yaml = `
 network: {star: {bandwidth: 1Gbit/s, latency: 10ms}}
 market: {max_wait: 1h}

@@ -18,6 +18,9 @@ import (
 )
 
 func TestOddScenariosGiveSensiblePages(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too long for -short")
+	}
 	for name, c := range map[string]struct {
 		sets []string
 		says string
@@ -125,6 +128,9 @@ func TestASweepSaysWhereTheFirstPolicyWinsAndLoses(t *testing.T) {
 }
 
 func TestSweepsOfAnyShape(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too long for -short")
+	}
 	_, c := comparisonReport(t, load(t), "hybrid", "fifo")
 	for _, values := range [][]string{{"1"}, {"0.1", "1000"}, {"-1", "0"}, {"1", "1.0"}, {"1ms", "1s"}, {"easy", "", "1e999"}} {
 		var points [][]string
