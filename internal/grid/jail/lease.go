@@ -76,12 +76,12 @@ func (j *job) review() {
 		if expired || !time.Now().Before(j.killAt) {
 			j.kill()
 		}
-	case j.spec.Time > 0 && j.clock.running() >= j.spec.Time:
-		j.condemn(verdict{exceeded: TimeLimit, problem: fmt.Sprintf("ran past its time limit of %v", j.spec.Time)})
-		j.terminate()
 	case expired:
 		freeze(j.pid) // at every review, in case something has woken a process
 		j.clock.suspend()
+	case j.spec.Time > 0 && j.clock.running() >= j.spec.Time:
+		j.condemn(verdict{exceeded: TimeLimit, problem: fmt.Sprintf("ran past its time limit of %v", j.spec.Time)})
+		j.terminate()
 	case j.clock.suspended():
 		j.clock.resume()
 		signalAll(members(j.pid), syscall.SIGCONT)

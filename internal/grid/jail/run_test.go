@@ -125,3 +125,14 @@ func TestBadSharesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestOpenInsistsOnIsolationWhereCheckFails(t *testing.T) {
+	t.Parallel()
+	w, err := Open(Config{})
+	if err == nil {
+		defer w.Close()
+	}
+	if fmt.Sprint(err) != fmt.Sprint(Check()) {
+		t.Errorf("Open says %v, and Check %v", err, Check())
+	}
+}
