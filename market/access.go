@@ -21,7 +21,7 @@ func (r *Resource) Grants(a *Access) bool { return a == nil && r.Users == nil ||
 func (r *Resource) grantsAll(a *Access) bool { return r.welcomes(a) && r.unshared(a) == "" }
 
 func (r *Resource) welcomes(a *Access) bool {
-	return len(r.Users) == 0 || a != nil && slices.Contains(r.Users, a.User)
+	return len(r.Users) == 0 || a != nil && slices.ContainsFunc(r.Users, func(user string) bool { return strings.EqualFold(user, a.User) })
 }
 
 // unshared returns the first of the paths that the resource does not share, or "".

@@ -185,12 +185,9 @@ func TestJobWaitsAndSaysWhy(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t, "--funds", "0")
 	id := g.run("submit", "--cores", "2", "true")
-	g.awaitReason(id, "no worker is taking jobs")
+	g.awaitReason(id, "no worker has joined")
 	g.addWorker("small")
-	g.stop(syscall.SIGTERM) // a reason is given when a job is first looked at
-	g.start()
-	g.awaitUp()
-	g.awaitReason(id, "no available worker has 2 cores")
+	g.awaitReason(id, "no suitable worker has 2 cores")
 	g.addWorker("wide", "--cores", "2")
 	g.awaitReason(id, "funds")
 	g.run("grant", g.login().Name, "100")
@@ -254,7 +251,7 @@ func TestOwnerDecidesWhenAWorkerTakesJobs(t *testing.T) {
 	g.await(running, portal.Running)
 	desk.run("drain")
 	held := g.run("submit", "true")
-	g.awaitReason(held, "no worker is taking jobs")
+	g.awaitReason(held, "desk is draining")
 	gate.open(t)
 	desk.run("drain", "--wait")
 	g.run("wait", running)
@@ -287,7 +284,7 @@ func TestWorkerYieldsToOtherWork(t *testing.T) {
 	if n := g.awaitNode("desk", "paused"); !strings.Contains(n.Reason, "busy") {
 		t.Errorf("it is %+v", n)
 	}
-	g.awaitReason(g.run("submit", "true"), "no worker is taking jobs")
+	g.awaitReason(g.run("submit", "true"), "desk is paused")
 }
 
 func TestBadUsageIsNamed(t *testing.T) {

@@ -32,8 +32,9 @@ type job struct {
 	user   *member
 	access *sharedAccess
 	// model is each task as the agents see it, but for its id.
-	model market.Job
-	open  int
+	model    market.Job
+	open     int
+	obstacle obstacle
 	// done is closed once the end of its last task is stored.
 	done chan struct{}
 }

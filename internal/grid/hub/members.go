@@ -27,6 +27,8 @@ type registry struct {
 	// members is by name in lower case, and secrets by hash.
 	members map[string]*member
 	secrets map[string]*login
+	// roster counts, from 1, the changes in what workers offer.
+	roster int
 }
 
 // member is a user or a worker. Its account shows only what has been stored.
@@ -58,7 +60,7 @@ func hashOf(secret string) string {
 func (r *registry) member(name string) *member { return r.members[strings.ToLower(name)] }
 
 func (h *Hub) loadMembers() error {
-	h.members, h.secrets = map[string]*member{}, map[string]*login{}
+	h.registry = registry{members: map[string]*member{}, secrets: map[string]*login{}, roster: 1}
 	members, err := h.store.Members()
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ package hub
 
 import (
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
@@ -39,18 +38,6 @@ func (h *Hub) taskView(j *store.Job, t *store.Task) portal.Task {
 	}
 	return view
 }
-
-func (h *Hub) whyWaiting(id market.JobID) string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if t := h.tasks[id]; t != nil && t.State == portal.Waiting {
-		return inGridWords.Replace(t.Reason)
-	}
-	return ""
-}
-
-// inGridWords rewords the agents' reasons. To them a worker that is paused or offline does not exist.
-var inGridWords = strings.NewReplacer("no resource is on offer", "no worker is taking jobs", "suitable resource", "available worker")
 
 func (h *Hub) jobView(t store.Tally) portal.Job {
 	return portal.Job{

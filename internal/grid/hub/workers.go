@@ -49,6 +49,9 @@ func (h *Hub) hearStatus(c *call, status work.Status) (work.Terms, error) {
 	if !m.online {
 		h.Logger.Info().Str("worker", m.Name).Int("cores", status.Node.Cores).Msg("a worker is online")
 	}
+	if !m.online || status.Started || m.Node.State != status.Node.State || m.Node.Reason != status.Node.Reason {
+		h.roster++
+	}
 	m.Node, m.online, m.seen = status.Node, true, h.clock.Now()
 	return work.Terms{Now: m.seen, Timing: h.timing, Coordinator: h.coordinator.Agent.Name}, nil
 }
@@ -69,7 +72,7 @@ func (h *Hub) markAbsent(m *member) {
 	if m.online && h.ctx.Err() == nil {
 		h.Logger.Warn().Str("worker", m.Name).Msg("a worker is offline")
 	}
-	m.online = false
+	m.online, h.roster = false, h.roster+1
 	h.tell(h.coordinator, agents.Absent{Manager: m.agent})
 }
 
@@ -118,6 +121,10 @@ func (h *Hub) carryMessages(c *call) error {
 func (h *Hub) nodes(*call) ([]portal.Node, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	return h.nodeList(), nil
+}
+
+func (h *Hub) nodeList() []portal.Node {
 	nodes := []portal.Node{}
 	for _, l := range h.secrets {
 		if m := l.member; m != nil && m.Role == portal.Worker {
@@ -125,7 +132,7 @@ func (h *Hub) nodes(*call) ([]portal.Node, error) {
 		}
 	}
 	slices.SortFunc(nodes, func(a, b portal.Node) int { return cmp.Compare(a.Name, b.Name) })
-	return nodes, nil
+	return nodes
 }
 
 func (m *member) node() portal.Node {

@@ -160,6 +160,11 @@ func collect[T any](d *database, fields func(*T) []any, query string, args ...an
 }
 
 func (d *database) close() {
+	for _, statement := range d.statements {
+		if statement != nil {
+			statement.Close() // or the connection lingers, and its log is not merged into the file
+		}
+	}
 	if d.writer != nil {
 		d.writer.Close()
 	}

@@ -24,6 +24,11 @@ type Status struct {
 	Holds   []market.Attempt `json:"holds,omitempty"`
 }
 
+// ResourceOf returns what a worker offers, as the agents see it.
+func ResourceOf(n *portal.Node) *market.Resource {
+	return &market.Resource{Cores: n.Cores, Memory: n.Memory, GPUs: n.GPUs, Cost: market.Rate(n.Price), Shares: n.Shares, Users: n.Users}
+}
+
 // Terms answer a Status.
 type Terms struct {
 	// Now is the grid's time, which the worker follows in place of its own.

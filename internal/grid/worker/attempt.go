@@ -21,12 +21,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
-// The two folders of an attempt. Its stdout and stderr are files beside them.
-const (
-	workFolder = "work"
-	tempFolder = "tmp"
-)
-
+// pathOf names a file of an attempt that its process cannot reach, such as its stdout.
 func (w *worker) pathOf(a market.Attempt, what string) string {
 	return w.path(scratch, fmt.Sprintf("%d.%d.%s", a.Job, a.Number, what))
 }
@@ -48,14 +43,10 @@ func (r *run) see() {
 	}
 	r.runs.release(r)
 	r.halt(nil)
-	// Only the time for which its process ran is charged.
-	r.manager.Tell(&agents.Finished{
-		Attempt: r.attempt, Outcome: end.outcome, Output: end.output, Suspended: time.Since(started) - market.Seconds(end.output.Usage.Seconds),
-	})
-	for _, folder := range []string{workFolder, tempFolder} {
-		if path := r.pathOf(r.attempt, folder); syscall.Rmdir(path) != nil {
-			_ = bundle.Remove(path) // the next life tries again
-		}
+	reused := r.berth != nil && r.berths.reuse(r.berth)
+	r.report(end, time.Since(started))
+	if r.berth != nil && !reused {
+		r.berth.remove()
 	}
 	if len(end.output.Parts) > 0 || end.outcome == market.Lost {
 		os.Remove(r.pathOf(r.attempt, work.Stdout))
@@ -63,8 +54,9 @@ func (r *run) see() {
 	}
 }
 
-func (r *run) report(end ending) {
-	r.manager.Tell(&agents.Finished{Attempt: r.attempt, Outcome: end.outcome, Output: end.output})
+// report has only the time charged for which the attempt's process ran.
+func (r *run) report(end ending, took time.Duration) {
+	r.manager.Tell(&agents.Finished{Attempt: r.attempt, Outcome: end.outcome, Output: end.output, Suspended: took - market.Seconds(end.output.Usage.Seconds)})
 }
 
 func (r *run) carryOut() ending {
@@ -72,19 +64,18 @@ func (r *run) carryOut() ending {
 	if err != nil {
 		return r.unstarted(err)
 	}
-	folder := r.pathOf(r.attempt, workFolder)
-	if err := errors.Join(os.Mkdir(folder, 0o700), os.Mkdir(r.pathOf(r.attempt, tempFolder), 0o700)); err != nil {
+	if r.berth, err = r.berths.take(r.path(scratch), order.Job); err != nil {
 		r.orders.release(order)
 		return lost(err)
 	}
-	staged, err := r.stage(order, folder)
+	staged, err := r.stage(order)
 	if r.orders.release(order); err != nil && !isDiskTrouble(err) {
 		return ending{market.Killed, &work.Output{Problem: "its inputs could not be unpacked: " + err.Error()}}
 	} else if err != nil {
 		return lost(err)
 	}
 	launched := time.Now()
-	process := r.launch(r.spec(&order.Order, folder))
+	process := r.launch(r.spec(&order.Order))
 	if process == nil {
 		return r.unstarted(nil)
 	}
@@ -103,7 +94,7 @@ func (r *run) carryOut() ending {
 	} else if r.staging.Err() != nil {
 		end.outcome = market.Cancelled
 	}
-	if err := r.collect(end.output, exit, folder, staged, order.Submission.Outputs); err != nil {
+	if err := r.collect(end.output, exit, staged, order.Submission.Outputs); err != nil {
 		return lost(fmt.Errorf("its results could not be handed in: %w", err))
 	}
 	return end
@@ -122,7 +113,7 @@ func isDiskTrouble(err error) bool {
 	return ok && errno != syscall.ENAMETOOLONG
 }
 
-func (r *run) stage(o *order, folder string) (bundle.Listing, error) {
+func (r *run) stage(o *order) (bundle.Listing, error) {
 	if !o.HasInputs {
 		return nil, nil
 	}
@@ -131,11 +122,11 @@ func (r *run) stage(o *order, folder string) (bundle.Listing, error) {
 		return nil, err
 	}
 	defer archive.Close()
-	return bundle.Unpack(archive, folder, bundle.Options{MaxBytes: work.MostBytes, MaxFiles: work.MostFiles})
+	return bundle.Unpack(archive, r.berth.work, bundle.Options{MaxBytes: work.MostBytes, MaxFiles: work.MostFiles})
 }
 
-func (r *run) spec(order *work.Order, folder string) jail.Spec {
-	s, temp := &order.Submission, r.pathOf(r.attempt, tempFolder)
+func (r *run) spec(order *work.Order) jail.Spec {
+	s, temp := &order.Submission, r.berth.temp
 	devices := make([]string, len(r.devices))
 	for i, device := range r.devices {
 		devices[i] = strconv.Itoa(device)
@@ -144,7 +135,7 @@ func (r *run) spec(order *work.Order, folder string) jail.Spec {
 	env := append([]string{"PATH=" + work.PathFor(s.Command[0]), "HOME=" + temp, "TMPDIR=" + temp, "LANG=C.UTF-8", "OMP_NUM_THREADS=" + strconv.Itoa(s.Cores)}, s.Env...)
 	env = append(env, "GRIDMARKET_JOB="+order.Job, "GRIDMARKET_TASK="+strconv.Itoa(order.Number(r.attempt.Job)), "CUDA_VISIBLE_DEVICES="+strings.Join(devices, ","))
 	return jail.Spec{
-		Program: s.Command[0], Args: s.Command[1:], Env: env, Folder: folder, Writable: []string{temp}, Devices: r.devices,
+		Program: s.Command[0], Args: s.Command[1:], Env: env, Folder: r.berth.work, Writable: []string{temp}, Devices: r.devices,
 		Stdout: r.pathOf(r.attempt, work.Stdout), Stderr: r.pathOf(r.attempt, work.Stderr),
 		Time: market.Seconds(s.Seconds), Memory: cmp.Or(s.Memory, r.Offer.Memory), Output: r.Offer.MostOutput, Disk: r.Offer.MostDisk,
 	}

@@ -23,7 +23,7 @@ import (
 // mostNotes keeps a job that leaves many links from filling a message.
 const mostNotes = 20
 
-func (r *run) collect(output *work.Output, exit jail.Exit, folder string, staged bundle.Listing, patterns []string) error {
+func (r *run) collect(output *work.Output, exit jail.Exit, staged bundle.Listing, patterns []string) error {
 	for stream, size := range map[string]int64{work.Stdout: exit.StdoutBytes, work.Stderr: exit.StderrBytes} {
 		if size == 0 {
 			continue
@@ -32,7 +32,7 @@ func (r *run) collect(output *work.Output, exit jail.Exit, folder string, staged
 			return err
 		}
 	}
-	files, err := bundle.Changed(folder, staged, patterns)
+	files, err := bundle.Changed(r.berth.work, staged, patterns)
 	if output.Notes = files.Notes; len(files.Notes) > mostNotes {
 		output.Notes = append(files.Notes[:mostNotes:mostNotes], fmt.Sprintf("and %d more like these", len(files.Notes)-mostNotes))
 	}

@@ -34,6 +34,7 @@ type run struct {
 	*worker
 	attempt market.Attempt
 	devices []int
+	berth   *berth
 	// staging ends when the attempt is stopped, and with that all that comes before its process.
 	staging context.Context
 	halt    context.CancelCauseFunc
@@ -66,7 +67,7 @@ func (w *worker) Start(c *market.Contract) {
 	defer all.mu.Unlock()
 	r := &run{worker: w, attempt: c.Attempt(), leaseEnd: all.firstLease}
 	if all.stopping {
-		r.report(lost(errParting))
+		r.report(lost(errParting), 0)
 		return
 	}
 	r.staging, r.halt = context.WithCancelCause(context.Background())

@@ -88,6 +88,7 @@ type worker struct {
 
 	warden *jail.Warden
 	orders orders
+	berths berths
 	runs   runs
 }
 

@@ -1,0 +1,63 @@
+package hub
+
+// Why a task waits. The agents say that it does, when they first find so; the hub knows more, such as
+// which workers are paused, and knows it as of now.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+)
+
+// obstacle is what keeps all of a job's tasks from every worker, as of one state of the roster.
+type obstacle struct {
+	reason string
+	roster int
+}
+
+// whyWaiting returns "" for a task that only waits its turn.
+func (h *Hub) whyWaiting(id market.JobID) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t := h.tasks[id]
+	if t == nil || t.State != portal.Waiting || t.Reason == "" {
+		return ""
+	}
+	if o := &t.job.obstacle; o.roster != h.roster {
+		o.reason, o.roster = h.obstacleTo(&t.job.model), h.roster
+	}
+	if strings.Contains(t.Reason, "funds") {
+		return cmp.Or(t.job.obstacle.reason, t.Reason)
+	}
+	return t.job.obstacle.reason
+}
+
+func (h *Hub) obstacleTo(job *market.Job) string {
+	var lots []*market.Lot
+	var absent []string
+	for _, n := range h.nodeList() {
+		lot := &market.Lot{Resource: work.ResourceOf(&n), Ask: market.Rate(n.Price)}
+		if lots = append(lots, lot); !lot.Serves(&market.Claim{Job: job, Bid: job.Bid}) {
+			continue
+		}
+		if n.State == "online" {
+			return ""
+		}
+		absent = append(absent, strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", n.Name, n.State, n.Reason), ": "))
+	}
+	const mostNamed = 3
+	switch {
+	case len(lots) == 0:
+		return "no worker has joined"
+	case len(absent) > mostNamed:
+		absent = append(slices.Clip(absent[:mostNamed]), fmt.Sprintf("and %d more", len(absent)-mostNamed))
+	case len(absent) == 0:
+		return strings.Replace(market.WhyUnserved(job, job.Bid, lots), "suitable resource", "suitable worker", 1)
+	}
+	return "no worker that could run it is taking jobs (" + strings.Join(absent, "; ") + ")"
+}
