@@ -157,6 +157,8 @@ func (c *Coordinator) Receive(ctx actor.Context) {
 		c.handOff(msg)
 	case *protocols.OutlookQuery:
 		c.relayOutlookQuery(msg)
+	case Peers:
+		c.meet(msg)
 	case Absent:
 		c.closeStallsOf(msg.Manager)
 	case CloseMarket:

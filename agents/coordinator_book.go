@@ -15,9 +15,8 @@ type line struct {
 	// reserved holds the waiting requests that have a reservation, and book the others.
 	book, reserved market.Book[*request]
 	resourceType   string
-	// cores is all that its stalls have, of which widest has the most.
+	// cores is all that its stalls have.
 	cores, supply, demand int
-	widest                *stall
 }
 
 func (l *line) balance(sellers int) market.Balance {
@@ -210,9 +209,12 @@ func (c *Coordinator) attendTo(r *request) {
 
 // setAside deals with a request that no resource would take even if all were idle.
 func (c *Coordinator) setAside(r *request, reason string, pricedOut bool) {
-	if c.hasPeers() {
+	switch {
+	case c.Catalogue == nil && r.history != nil && r.history.Visited[0] != c.Self:
+		c.refer(r, r.history.Visited[0]) // where resources come and go, a job waits for one at home
+	case c.hasPeers():
 		c.seek(r, pricedOut)
-	} else {
+	default:
 		c.park(r, reason, pricedOut)
 	}
 }

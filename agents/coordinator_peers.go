@@ -4,6 +4,8 @@ package agents
 // waiting jobs to those that are less loaded.
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -11,6 +13,20 @@ import (
 )
 
 func (c *Coordinator) hasPeers() bool { return len(c.Peers) > 1 }
+
+// Peers replaces those of a coordinator's [Charter]. It also has the coordinator ask them for relief
+// again, if it had given that up.
+type Peers []*protocols.Agent
+
+func (c *Coordinator) meet(peers Peers) {
+	alone := !c.hasPeers()
+	if c.Peers = peers; alone && c.hasPeers() {
+		for _, e := range c.parked.Entries() {
+			c.enter(e.Owner)
+		}
+	}
+	c.seekRelief()
+}
 
 // seek looks elsewhere for a request that this coordinator's own sites cannot serve. Trade goes on meanwhile.
 func (c *Coordinator) seek(r *request, pricedOut bool) {
@@ -193,10 +209,26 @@ func (c *Coordinator) reportLoad(query *protocols.LoadQuery) {
 	report := &protocols.LoadReport{Header: query.Reply()}
 	for _, l := range c.lines {
 		if l.cores > 0 {
-			report.Loads = append(report.Loads, protocols.Load{Type: l.resourceType, Cores: l.cores, Wanted: l.wanted(), Widest: l.widest.idle()})
+			report.Loads = append(report.Loads, protocols.Load{Type: l.resourceType, Cores: l.cores, Wanted: l.wanted(), Widest: c.widest(l).idle()})
 		}
 	}
 	c.send(report)
+}
+
+// widest returns, of a line's open stalls, the one with the most cores. One that is open to all users comes first.
+func (c *Coordinator) widest(l *line) (widest *stall) {
+	reach := func(s *stall) int {
+		if r := s.advert.Lot.Resource; len(r.Users) == 0 {
+			return 1<<30 + r.Cores
+		}
+		return s.counted
+	}
+	for _, s := range c.stalls {
+		if s.counted > 0 && (l == c.lines[0] || l == s.line) && (widest == nil || reach(s) > reach(widest)) {
+			widest = s
+		}
+	}
+	return widest
 }
 
 // mostPassedOver bounds the search for jobs that have not been at a peer before.
@@ -210,7 +242,7 @@ func (c *Coordinator) handOff(report *protocols.LoadReport) {
 			l = c.lines[0]
 		}
 		var passedOver []*market.Entry[*request]
-		for l != nil && c.overloaded(l) && len(passedOver) < mostPassedOver {
+		for left := cmp.Or(c.Rules.Balancing.Most, math.MaxInt); left > 0 && l != nil && c.overloaded(l) && len(passedOver) < mostPassedOver; left-- {
 			r := ownerOf((market.Books[*request]{&l.book, &l.reserved}).First(&theirs.Widest, c.now))
 			// One that is fresh may yet find room here.
 			if r == nil || r.isFresh() || (theirs.Wanted+r.Job.Cores)*l.cores > (l.wanted()-r.Job.Cores)*theirs.Cores && theirs.Wanted+r.Job.Cores > theirs.Cores {

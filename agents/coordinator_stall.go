@@ -109,9 +109,6 @@ func (c *Coordinator) addStall(msg *protocols.Advert) *stall {
 	s.advert.Resource = msg.Resource
 	for _, l := range slices.Compact([]*line{c.lines[0], s.line}) {
 		s.books, s.unreserved = append(s.books, &l.book, &l.reserved), append(s.unreserved, &l.book)
-		if l.widest == nil || msg.Lot.Resource.Cores > l.widest.advert.Lot.Resource.Cores {
-			l.widest = s
-		}
 	}
 	c.stalls, s.owner.stalls = append(c.stalls, s), append(s.owner.stalls, s)
 	s.owner.cores += msg.Lot.Resource.Cores

@@ -181,6 +181,8 @@ type Balancing struct {
 	// In each Period a loaded agent asks so many Peers, drawn at random, or [EveryPeer].
 	Period time.Duration
 	Peers  int
+	// Most is how many jobs a peer is handed in one period. Zero means any number.
+	Most int
 }
 
 // EveryPeer is the number of Peers that means all.

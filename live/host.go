@@ -3,6 +3,7 @@ package live
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -22,6 +23,20 @@ type Host struct {
 	node  *Node
 	// reached has a value each time the actor has started, fallen silent or stopped.
 	reached chan struct{}
+	turns   dispatcher
+}
+
+// dispatcher runs a mailbox on one goroutine. The default starts a new one whenever the mailbox has
+// been empty, whose stack must then grow all over again.
+type dispatcher chan func()
+
+func (d dispatcher) Schedule(turn func()) { d <- turn }
+func (d dispatcher) Throughput() int      { return 300 }
+
+func (d dispatcher) take() {
+	for {
+		(<-d)()
+	}
 }
 
 type fallSilent struct{}
@@ -30,7 +45,9 @@ type fallSilent struct{}
 func (h *Host) Start(newAgent func(agents.Identity) actor.Actor) *Host {
 	s := &shell{host: h}
 	s.inner = newAgent(agents.Identity{Self: &h.Agent, Host: s, Timing: h.node.Timing})
-	if _, err := h.node.System.Root.SpawnNamed(actor.PropsFromProducer(func() actor.Actor { return s }), h.Agent.PID.Id); err != nil {
+	props := actor.PropsFromProducer(func() actor.Actor { return s }, actor.WithDispatcher(h.turns))
+	go h.turns.take()
+	if _, err := h.node.System.Root.SpawnNamed(props, h.Agent.PID.Id); err != nil {
 		panic(err) // the host was started twice
 	}
 	<-h.reached
@@ -55,6 +72,7 @@ func StopAll(hosts ...*Host) {
 	for _, h := range hosts {
 		h.node.System.Root.Poison(h.Agent.PID)
 		<-h.reached
+		h.turns <- runtime.Goexit
 	}
 }
 

@@ -27,5 +27,5 @@ type Node struct {
 // NewHost gives an agent an address, so that others can be made to know it before it starts.
 func (n *Node) NewHost(name string) *Host {
 	pid := n.System.NewLocalPID("gridmarket" + n.System.ProcessRegistry.NextId())
-	return &Host{node: n, Agent: protocols.Agent{Name: name, PID: pid}, reached: make(chan struct{}, 3)}
+	return &Host{node: n, Agent: protocols.Agent{Name: name, PID: pid}, reached: make(chan struct{}, 3), turns: make(dispatcher, 2)}
 }

@@ -30,3 +30,12 @@ func (c *Client) Invite(ctx context.Context, invitation Invitation) (Invitation,
 func (c *Client) Revoke(ctx context.Context, name string) error {
 	return c.Call(ctx, http.MethodDelete, "/members/"+url.PathEscape(name), nil, nil)
 }
+
+// Peers lists the other hubs.
+func (c *Client) Peers(ctx context.Context) ([]Peer, error) { return get[[]Peer](ctx, c, "/peers") }
+
+// AddPeer has the hub join another.
+func (c *Client) AddPeer(ctx context.Context, peering Peering) (peer Peer, err error) {
+	err = c.Call(ctx, http.MethodPost, "/peers", peering, &peer)
+	return peer, err
+}

@@ -10,6 +10,7 @@ const (
 	Owner  Role = "owner"
 	User   Role = "user"
 	Worker Role = "worker"
+	Hub    Role = "hub"
 )
 
 // Node is a worker as the hub last heard of it.
@@ -39,7 +40,7 @@ type Node struct {
 	FreeDisk   int64   `json:"free_disk"`
 }
 
-// Account is a user's or a worker's money, in credits.
+// Account is the money of a user or a worker, or what is owed to another hub, in credits.
 type Account struct {
 	Name    string  `json:"name"`
 	Role    Role    `json:"role"`
@@ -57,7 +58,7 @@ type Grant struct {
 	Amount float64 `json:"amount"`
 }
 
-// Invitation lets one user or worker join.
+// Invitation lets one user, worker or hub join.
 type Invitation struct {
 	Role Role   `json:"role"`
 	Name string `json:"name"`
@@ -67,4 +68,21 @@ type Invitation struct {
 	Token   string    `json:"token,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
 	Local   bool      `json:"local,omitempty"`
+}
+
+// Peering has a hub redeem another's invitation.
+type Peering struct {
+	Token string `json:"token"`
+	// Name is what the other hub is called here. By default it is made from that hub's key.
+	Name string `json:"name,omitempty"`
+}
+
+// Peer is another hub, with which this one exchanges waiting jobs.
+type Peer struct {
+	Name string `json:"name"`
+	// Trouble says why there is no trade with it at present.
+	Trouble string `json:"trouble,omitempty"`
+	// Running counts this hub's tasks that run there. Balance is what this hub owes it, in credits.
+	Running int     `json:"running"`
+	Balance float64 `json:"balance"`
 }

@@ -25,11 +25,11 @@ import (
 
 func TestMain(m *testing.M) {
 	jail.Serve()
-	testscript.Main(m, map[string]func(){"market-grid": main})
+	testscript.Main(m, map[string]func(){"market-grid": main, "nats-server": natsServer})
 }
 
 // patience is far longer than anything takes, even on a loaded machine.
-const patience = 90 * time.Second
+const patience = 60 * time.Second
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()

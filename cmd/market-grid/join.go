@@ -21,9 +21,10 @@ import (
 func joinCommand() *cobra.Command {
 	var offer offerFlags
 	c := &cobra.Command{
-		Use: "join [TOKEN]", Short: "Join a hub, as a worker or a user",
+		Use: "join [TOKEN]", Short: "Join a hub, as a worker, a user or another hub",
 		Long: "Join a hub with an invitation. A user's login is saved. A worker runs in the foreground, and\n" +
-			"can be started again without the token, with the same flags unless others are given.",
+			"can be started again without the token, with the same flags unless others are given.\n" +
+			"A hub's invitation is redeemed in the folder of a hub that is running.",
 		Example: `  market-grid join gm1_eyJh... --cores 4 --share /data --hours 'mon-fri 18-8, sat-sun'`,
 		RunE: func(c *cobra.Command, args []string) error {
 			dir, err := dirOf(c)
@@ -36,25 +37,46 @@ func joinCommand() *cobra.Command {
 					return &input.Error{Err: err}
 				}
 			}
-			if invited.Role == portal.Worker {
-				return joinAsWorker(c, dir, token, &offer)
+			if err := checkFlagsFor(c, invited.Role); err != nil {
+				return err
 			}
-			return joinAsUser(c, dir, token)
+			switch invited.Role {
+			case portal.Worker:
+				return joinAsWorker(c, dir, token, &offer)
+			case portal.Hub:
+				return withHub(joinAsHub)(c, []string{token})
+			default:
+				return joinAsUser(c, dir, token)
+			}
 		},
 	}
 	offer.register(c)
+	c.Flags().String("as", "", "as a hub, know the other by this `NAME`")
 	return c
 }
 
-func joinAsUser(c *cobra.Command, dir home.Dir, token string) (err error) {
+func checkFlagsFor(c *cobra.Command, role portal.Role) (err error) {
 	c.LocalFlags().VisitAll(func(f *pflag.Flag) {
-		if f.Changed {
-			err = input.Errorf("--"+f.Name, 0, "this is for a worker, and the invitation is a user's")
+		meantFor := portal.Worker
+		if f.Name == "as" {
+			meantFor = portal.Hub
+		}
+		if f.Changed && role != meantFor {
+			err = input.Errorf("--"+f.Name, 0, "this is for a %s, and the invitation is for a %s", meantFor, role)
 		}
 	})
-	if err != nil {
-		return err
+	return err
+}
+
+func joinAsHub(c *cobra.Command, hub *portal.Client, token []string) error {
+	peer, err := hub.AddPeer(c.Context(), portal.Peering{Token: token[0], Name: c.Flag("as").Value.String()})
+	if err == nil {
+		note("This hub now exchanges waiting jobs with %s; see `market-grid peers`.", peer.Name)
 	}
+	return err
+}
+
+func joinAsUser(c *cobra.Command, dir home.Dir, token string) error {
 	if err := dir.Prepare(); err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Jobs:", []*cobra.Command{submitCommand(), jobsCommand(), logsCommand(), waitCommand(), fetchCommand(), cancelCommand(), explainCommand(), removeCommand()}},
-		{"Machines:", []*cobra.Command{upCommand(), joinCommand(), nodesCommand(), drainCommand(), resumeCommand()}},
+		{"Machines:", []*cobra.Command{upCommand(), joinCommand(), nodesCommand(), peersCommand(), drainCommand(), resumeCommand()}},
 		{"Members:", []*cobra.Command{inviteCommand(), revokeCommand(), balanceCommand(), grantCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -15,8 +16,8 @@ import (
 func inviteCommand() *cobra.Command {
 	var life time.Duration
 	c := &cobra.Command{
-		Use: "invite worker|user NAME", Short: "Print a token with which a worker or a user can join, once", Args: cobra.ExactArgs(2),
-		Example: "  market-grid invite worker desk7\n  market-grid invite user ann --expires 7d", ValidArgs: []string{"worker", "user"},
+		Use: "invite worker|user|hub NAME", Short: "Print a token with which a worker, a user or a hub can join, once", Args: cobra.ExactArgs(2),
+		Example: "  market-grid invite worker desk7\n  market-grid invite user ann --expires 7d", ValidArgs: []string{"worker", "user", "hub"},
 		RunE: withHub(func(c *cobra.Command, hub *portal.Client, args []string) error {
 			invitation, err := hub.Invite(c.Context(), portal.Invitation{Role: portal.Role(strings.ToLower(args[0])), Name: args[1], Seconds: life.Seconds()})
 			if err != nil {
@@ -35,7 +36,7 @@ func inviteCommand() *cobra.Command {
 
 func revokeCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "revoke NAME", Short: "Cut off a worker or a user, and cancel that user's jobs", Args: cobra.ExactArgs(1),
+		Use: "revoke NAME", Short: "Cut off a worker, a hub or a user, and cancel that user's jobs", Args: cobra.ExactArgs(1),
 		Example: "  market-grid revoke desk7",
 		RunE: withHub(func(c *cobra.Command, hub *portal.Client, args []string) error {
 			return hub.Revoke(c.Context(), args[0])
@@ -85,6 +86,36 @@ func accountTable(accounts ...portal.Account) string {
 	terminal.AlignRight(t, 3, 5)
 	for _, a := range accounts {
 		t.AppendRow(table.Row{a.Name, a.Role, credits(a.Balance), credits(a.Granted), credits(a.Spent), credits(a.Earned), a.Charges})
+	}
+	return terminal.Render(t) + "\n"
+}
+
+func peersCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use: "peers", Short: "List the other hubs that this one exchanges jobs with", Args: cobra.NoArgs,
+		Example: "  market-grid peers",
+		RunE: withHub(func(c *cobra.Command, hub *portal.Client, _ []string) error {
+			peers, err := hub.Peers(c.Context())
+			if err != nil {
+				return err
+			}
+			return show(c, peers, peerTable)
+		}),
+	}
+	jsonFlag(c)
+	return c
+}
+
+func peerTable(peers []portal.Peer) string {
+	if len(peers) == 0 {
+		note("No peers. Add one with `market-grid invite hub NAME`.")
+		return ""
+	}
+	t := terminal.NewTable()
+	t.AppendHeader(table.Row{"Hub", "Our tasks there", "We owe", "State"})
+	terminal.AlignRight(t, 2, 2)
+	for _, p := range peers {
+		t.AppendRow(table.Row{p.Name, p.Running, credits(p.Balance), terminal.Cell(cmp.Or(p.Trouble, "trading"))})
 	}
 	return terminal.Render(t) + "\n"
 }

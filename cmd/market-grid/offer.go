@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -86,6 +87,8 @@ func (o *offerFlags) complete(c *cobra.Command) error {
 	return c.Flags().Lookup("share").Value.(pflag.SliceValue).Replace(o.shares) // to be remembered whole
 }
 
+var password = regexp.MustCompile(`//[^/,]*@`)
+
 // recall sets the flags that were given at the node's earlier starts and are not now, so that a
 // restart never forgets a restriction.
 func recall(c *cobra.Command, dir home.Dir) error {
@@ -103,7 +106,7 @@ func recall(c *cobra.Command, dir home.Dir) error {
 			return
 		}
 		for _, value := range earlier[f.Name] {
-			err, recalled = errors.Join(err, c.Flags().Set(f.Name, value)), append(recalled, "--"+f.Name+" "+value)
+			err, recalled = errors.Join(err, c.Flags().Set(f.Name, value)), append(recalled, "--"+f.Name+" "+password.ReplaceAllString(value, "//…@"))
 		}
 	})
 	if err != nil {

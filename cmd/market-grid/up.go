@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/hub"
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
+	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/grid/worker"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/terminal"
@@ -29,6 +31,9 @@ type upFlags struct {
 	offer  offerFlags
 	policy string
 	funds  float64
+
+	cluster                link.Cluster
+	credentials, authority string
 }
 
 func upCommand() *cobra.Command {
@@ -48,6 +53,9 @@ func upCommand() *cobra.Command {
 	f.StringVar(&u.policy, "policy", "hybrid", "place jobs by this `POLICY`: "+strings.Join(hubPolicies(), ", "))
 	f.Var(flagOf(&u.Lease, hub.DefaultLease.String(), parseDuration), "lease", "suspend jobs, and give up on a worker, after silence of this `LENGTH`")
 	f.Var(flagOf(&u.funds, hub.DefaultFunds.String(), parseCredits), "funds", "grant a new user so many `CREDITS`")
+	f.StringVar(&u.cluster.Servers, "nats", "", "carry messages over the NATS servers at these `URLS`, not the hub's own")
+	f.StringVar(&u.credentials, "nats-creds", "", "log in there with this credentials `FILE`")
+	f.StringVar(&u.authority, "nats-ca", "", "trust the certificate authorities in this `FILE` there")
 	u.offer.register(c)
 	return c
 }
@@ -72,7 +80,24 @@ func (u *upFlags) complete(c *cobra.Command) error {
 	case u.Policy.Payment != agents.AtMarketPrice:
 		u.Rules.FairTurns = 0 // the baselines have an order of their own
 	}
-	return u.offer.complete(c)
+	return errors.Join(u.completeCluster(), u.offer.complete(c))
+}
+
+func (u *upFlags) completeCluster() (err error) {
+	if u.cluster.Servers == "" {
+		return nil
+	}
+	u.Cluster = &u.cluster
+	for path, content := range map[*string]*[]byte{&u.credentials: &u.cluster.Credentials, &u.authority: &u.cluster.Authority} {
+		if *path == "" {
+			continue
+		}
+		*path, _ = filepath.Abs(*path) // as it is remembered
+		if *content, err = os.ReadFile(*path); err != nil {
+			return &input.Error{Err: err}
+		}
+	}
+	return nil
 }
 
 func (u *upFlags) run(c *cobra.Command) (err error) {
@@ -124,7 +149,7 @@ func (u *upFlags) serve(ctx context.Context, h *hub.Hub) error {
 			config.Offer.Users = []string{owner.Name}
 			u.Logger.Warn().Msgf("jobs cannot be isolated here (%v), so this machine runs only yours; name others with --only-users", err)
 		}
-		config.Link = h.Within(config.Login)
+		config.Link = h.Within(config.Login.Name)
 		if err := worker.Run(ctx, config); err != nil {
 			u.Logger.Error().Err(err).Msg("the hub goes on without a worker of its own")
 		}

@@ -20,6 +20,12 @@ func (m *member) account() portal.Account {
 	}
 }
 
+// charge shows a payment that has been stored. The caller holds the lock.
+func charge(payer, payee *member, amount market.Money) {
+	payer.Spent, payer.Charges = payer.Spent+amount, payer.Charges+1
+	payee.Earned, payee.Charges = payee.Earned+amount, payee.Charges+1
+}
+
 func (h *Hub) accounts(c *call) ([]portal.Account, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -43,9 +44,10 @@ type task struct {
 	Job market.Job
 	job *job
 	store.FullTask
-	// asking is the number of the broker's present attempt.
+	// asking is the number of the broker's present attempt, and abroad the peer that it has been passed to.
 	asking int
-	// at is the worker that the last of its Deals is with, while that stands. sent says that the worker may know of it.
+	abroad *member
+	// at is the worker or peer that the last of its Deals is with, while that stands. sent says that the worker may know of it.
 	at   *member
 	sent bool
 }
@@ -100,8 +102,11 @@ func (h *Hub) loadBacklog() error {
 		}
 		for j := h.addJob(&jobs[i]); len(tasks) > 0 && tasks[0].ID <= j.Last; tasks = tasks[1:] {
 			if t := h.addTask(j, tasks[0]); t.State == portal.Running {
-				t.place(h.member(t.Node))
-				t.sent = true
+				with, _, abroad := strings.Cut(t.Node, at)
+				t.place(h.member(with))
+				if t.sent = true; abroad {
+					t.abroad = t.at
+				}
 			}
 		}
 	}
@@ -138,6 +143,10 @@ func (j journal) Facts() []any {
 		if t.at != nil {
 			fact.Asked, fact.Manager, fact.Escrow = &j.coordinator.Agent, t.at.agent, t.Job.CostAt(market.Rate(t.deal().Price))
 		}
+		if t.at != nil && t.at.peer != nil {
+			_, worker, _ := strings.Cut(t.Node, at)
+			fact.Manager = j.agentAt(t.at.peer, work.ManagerOf(worker))
+		}
 		facts = append(facts, fact)
 	}
 	return facts
@@ -148,6 +157,9 @@ func (j journal) Record(key uint64, fact any) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	t := j.tasks[market.JobID(key)]
+	if t.asking != f.Attempt || f.Asked == nil {
+		t.abroad = nil
+	}
 	if t.asking, t.Retries = f.Attempt, f.Retries; f.Asked == nil {
 		t.asking = 0
 		j.undoDeal(t, t.sent)

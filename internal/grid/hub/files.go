@@ -86,7 +86,7 @@ func (h *Hub) awardedTask(c *call) (*job, market.Attempt, error) {
 	attempt := market.Attempt{Job: market.JobID(id), Number: number}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if t := h.awardedTo(c.login.member, attempt); t != nil {
+	if t := h.awardedTo(c.login.member, c.Header.Get(workerHeader), attempt); t != nil {
 		return t.job, attempt, nil
 	}
 	return nil, attempt, errNotAwarded
@@ -161,7 +161,7 @@ func (h *Hub) checkOutput(worker *member, result *protocols.Result) {
 		return
 	}
 	h.mu.Lock()
-	t := h.awardedTo(worker, result.Contract.Attempt())
+	t := h.awardedTo(worker, workerName(result.Sender), result.Contract.Attempt())
 	h.mu.Unlock()
 	for name, part := range output.Parts {
 		if t == nil || !slices.Contains(partNames, name) || !h.hasPart(t.job.ID, result.Contract.Attempt(), name, part) {

@@ -7,17 +7,17 @@ package hub
 import (
 	"errors"
 	"math"
-	"strings"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/live"
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
 // workerWith is called under the lock.
 func (h *Hub) workerWith(manager *protocols.Agent) *member {
-	return h.member(strings.TrimPrefix(manager.Name, work.ManagerOf("")))
+	return h.member(workerName(manager))
 }
 
 func (h *Hub) agentNamed(name string) *protocols.Agent {
@@ -26,9 +26,18 @@ func (h *Hub) agentNamed(name string) *protocols.Agent {
 		return &h.broker.Agent
 	case h.coordinator.Agent.Name:
 		return &h.coordinator.Agent
+	case h.searcher.Agent.Name:
+		return &h.searcher.Agent
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	for _, p := range h.peers {
+		if name == p.broker.Name {
+			return p.broker
+		} else if name == p.coordinator.Name {
+			return p.coordinator
+		}
+	}
 	if m := h.workerWith(&protocols.Agent{Name: name}); m != nil && m.agent != nil && m.agent.Name == name {
 		return m.agent
 	}
@@ -39,9 +48,13 @@ func (h *Hub) agentNamed(name string) *protocols.Agent {
 func (h *Hub) relay(m protocols.Message) {
 	switch msg := m.(type) {
 	case interface{ Terms() *protocols.Award }:
+		if p := h.peerWith(msg.Terms().Broker); p != nil {
+			h.relayGuestAward(p, m, msg.Terms())
+			return
+		}
 		h.store.Then(true, func() {
 			h.mu.Lock()
-			t := h.awardedTo(h.workerWith(m.Head().Receiver), msg.Terms().Contract.Attempt())
+			t := h.awardedTo(h.workerWith(m.Head().Receiver), workerName(m.Head().Receiver), msg.Terms().Contract.Attempt())
 			stands := t != nil && t.sent
 			h.mu.Unlock()
 			if stands {
@@ -59,15 +72,10 @@ func (h *Hub) relay(m protocols.Message) {
 	}
 }
 
-func (h *Hub) send(m protocols.Message) {
-	if err := h.link.Send(strings.TrimPrefix(m.Head().Receiver.Name, work.ManagerOf("")), m, h.clock.Now()); err != nil {
-		h.Logger.Error().Err(err).Msg("a message could not be sent")
-	}
-}
-
-// awardedTo returns the task if that attempt at it is the worker's to run. The caller holds the lock.
-func (h *Hub) awardedTo(worker *member, attempt market.Attempt) *task {
-	if t := worker.awarded[attempt.Job]; t != nil && t.Attempt == attempt.Number {
+// awardedTo returns the task if that attempt at it is the member's to run: for a peer, on that worker.
+// The caller holds the lock.
+func (h *Hub) awardedTo(m *member, worker string, attempt market.Attempt) *task {
+	if t := m.awarded[attempt.Job]; t != nil && t.Attempt == attempt.Number && (m.Role != portal.Hub || t.Node == m.Name+at+worker) {
 		return t
 	}
 	return nil
@@ -75,30 +83,45 @@ func (h *Hub) awardedTo(worker *member, attempt market.Attempt) *task {
 
 var (
 	errForged     = errors.New("it names another sender")
-	errOutOfPlace = errors.New("no worker sends that to this agent")
+	errOutOfPlace = errors.New("it is not one that its sender may send")
 	errUnsound    = errors.New("its figures make no sense")
 )
 
 func (h *Hub) receive(from string, text []byte) {
 	h.mu.Lock()
-	worker := h.member(from)
+	sender, started, p := h.member(from), h.started, (*peer)(nil)
+	if sender != nil {
+		p = sender.peer
+	}
 	h.mu.Unlock()
-	if worker == nil || worker.agent == nil || !worker.messages.Allow() {
+	if !started || sender == nil || sender.agent == nil && p == nil || sender.key.Load() == nil || !sender.messages.Allow() {
 		return
 	}
-	m, err := h.decoder.Decode(text)
-	if err == nil {
-		err = h.admitMessage(worker, m)
+	decoder := &h.decoder
+	if p != nil {
+		decoder = &p.decoder
+	}
+	m, err := decoder.Decode(text)
+	switch {
+	case err != nil:
+	case p != nil:
+		err = h.admitFromPeer(p, m)
+	case m.Head().Sender != sender.agent:
+		err = errForged
+	default:
+		err = h.admitMessage(sender, m)
 	}
 	if err != nil {
-		h.complaints.Do(func() { h.Logger.Warn().Str("worker", from).Err(err).Msg("a message was refused") })
+		h.complaints.Do(func() { h.Logger.Warn().Str("from", from).Err(err).Msg("a message was refused") })
 	}
 }
 
+// admitMessage takes a manager's message from its worker or, for a task that runs there, from a peer.
 func (h *Hub) admitMessage(worker *member, m protocols.Message) error {
 	head := m.Head()
-	if head.Sender != worker.agent {
-		return errForged
+	if p := h.peerWith(head.Receiver); p != nil && head.Receiver == p.broker {
+		h.sendAbroad(p, m) // whose own gate knows which worker has which of its tasks
+		return nil
 	}
 	if result, ok := m.(*protocols.Result); ok {
 		h.checkOutput(worker, result) // which reads the disk
@@ -133,24 +156,31 @@ func (h *Hub) screenForBroker(worker *member, m protocols.Message) (pass bool, e
 		h.screenRenewal(worker, msg)
 		return true, nil
 	case *protocols.Result:
-		if t = h.awardedTo(worker, msg.Contract.Attempt()); t != nil {
+		if t = h.awardedTo(worker, workerName(msg.Sender), msg.Contract.Attempt()); t != nil {
 			h.screenResult(t, msg)
 		}
 	case *protocols.Declined:
-		t, msg.Outcome = h.awardedTo(worker, msg.Attempt), market.Lost
+		t, msg.Outcome = h.awardedTo(worker, workerName(msg.Sender), msg.Attempt), market.Lost
 	default:
 		return false, errOutOfPlace
 	}
-	if serial := m.Head().ReplyWith; t == nil && serial != nil { // it is late or a repeat, and must not be sent for ever
-		h.relay(&protocols.Confirm{Header: m.Head().Reply(), Number: serial.Number})
+	if t == nil {
+		h.confirmUnread(m)
 	}
 	return t != nil, nil
+}
+
+// confirmUnread keeps a message to the broker that is late or a repeat from being sent for ever.
+func (h *Hub) confirmUnread(m protocols.Message) {
+	if serial := m.Head().ReplyWith; serial != nil {
+		h.relay(&protocols.Confirm{Header: m.Head().Reply(), Number: serial.Number})
+	}
 }
 
 func (h *Hub) screenRenewal(worker *member, msg *protocols.Renew) {
 	var own, over []market.Attempt
 	for _, attempt := range msg.Attempts {
-		if h.awardedTo(worker, attempt) != nil {
+		if h.awardedTo(worker, workerName(msg.Sender), attempt) != nil {
 			own = append(own, attempt)
 		} else {
 			over = append(over, attempt)
@@ -219,7 +249,7 @@ func validPrice(r market.Rate) bool { return r >= 0 && !math.IsInf(float64(r), 0
 func (h *Hub) screenState(worker *member, s *protocols.State) bool {
 	r := s.Lot.Resource
 	r.Type, r.Speed, s.Lot.Backlog = "", 0, 0
-	s.Closed = s.Closed || worker.links == 0 // it was sent before the link broke
+	s.Closed = s.Closed || !h.linked(worker) // it was sent before the link broke
 	return s.Resource == 0 && s.Sequence > 0 && r.Cores > 0 && r.Cores <= work.MostCores && r.Memory >= 0 && r.GPUs >= 0 &&
 		r.Capacity().Holds(s.Lot.Free) && s.Lot.Free.Cores >= -work.MostCores && validPrice(s.Lot.Ask) && validPrice(r.Cost)
 }

@@ -5,7 +5,6 @@ package hub
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"sync"
@@ -35,6 +34,8 @@ type Config struct {
 	Policy            agents.Policy
 	Rules             agents.Rules
 	Lease             time.Duration
+	// Cluster, unless it is nil, carries the messages in place of the hub's own NATS server.
+	Cluster *link.Cluster
 	// Funds are what a new user is granted.
 	Funds  market.Money
 	System *actor.ActorSystem
@@ -52,6 +53,9 @@ const (
 // answerTimeout is how long a tender waits for a worker, and so how long a frozen one can delay a job.
 const answerTimeout = 2 * time.Second
 
+// mostHandedOff is how many jobs go to a peer in one beat.
+const mostHandedOff = 512
+
 // Hub is a running hub.
 type Hub struct {
 	Config
@@ -60,7 +64,7 @@ type Hub struct {
 	store    *store.Hub
 	identity identity
 	server   *link.Server
-	link     *link.Link
+	link     *link.Conn
 	decoder  protocols.Decoder
 	portal   *http.Server
 	// strangers limits the calls that have no login, and complaints the lines about bad messages.
@@ -76,10 +80,16 @@ type Hub struct {
 
 	broker, coordinator, searcher *live.Host
 
+	// foreign maps each agent of a peer's to that *peer.
+	foreign sync.Map
+
 	// changing is held from the checks of a user's change until it is both stored and in memory.
 	changing sync.Mutex
 	// mu guards what follows, and all that can be reached from it. Nothing waits while it is held.
-	mu sync.Mutex
+	mu      sync.Mutex
+	started bool
+	// guestAwards says of each recent award of a peer's task whether it has been sent.
+	guestAwards map[protocols.Message]bool
 	registry
 	backlog
 }
@@ -88,9 +98,11 @@ type Hub struct {
 func Start(config Config) (*Hub, error) {
 	h := &Hub{Config: config, timing: agents.Timing{Lease: config.Lease, Timeout: min(answerTimeout, config.Lease/4)}}
 	h.strangers, h.complaints.Interval = limiter(strangerCallRate), 10*time.Second
+	h.guestAwards = map[protocols.Message]bool{}
+	h.Rules.Balancing.Period, h.Rules.Balancing.Most = work.Beat(h.timing), mostHandedOff
 	h.clock.Set(market.Time(time.Now().UnixNano()))
 	h.ctx, h.stop = context.WithCancelCause(context.Background())
-	for _, step := range []func() error{h.openStore, h.loadIdentity, h.loadMembers, h.openLink, h.startAgents, h.openPortal} {
+	for _, step := range []func() error{h.openStore, h.loadIdentity, h.nameAgents, h.loadMembers, h.loadBacklog, h.openLink, h.startAgents, h.openPortal, h.meetPeers} {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, h.Close())
 		}
@@ -150,26 +162,17 @@ func (h *Hub) storeTrouble(err error) {
 	}
 }
 
-func (h *Hub) openLink() (err error) {
-	if h.server, err = link.StartServer(h.workerOf); err != nil {
-		return err
-	}
-	h.undo = append(h.undo, h.server.Close)
-	if h.link, err = link.Open(link.Hub, h.server.AsHub(), func() {}); err == nil {
-		h.undo = append(h.undo, h.link.Close)
-	}
-	return err
+func (h *Hub) nameAgents() error {
+	node := &live.Node{System: h.System, Timing: h.timing, Now: h.clock.Now, Logger: h.Logger, Relay: h.relay, Fail: h.stop}
+	named := func(role string) *live.Host { return node.NewHost(role + "@" + nameOfHub(h.identity.pin)) }
+	h.broker, h.coordinator, h.searcher = named("broker"), named("coordinator"), named("searcher")
+	h.decoder = protocols.Decoder{Agent: h.agentNamed, Output: work.DecodeOutput}
+	return nil
 }
 
 func (h *Hub) startAgents() error {
-	node := &live.Node{System: h.System, Timing: h.timing, Now: h.clock.Now, Logger: h.Logger, Relay: h.relay, Fail: h.stop}
-	named := func(role string) *live.Host { return node.NewHost(role + "@" + h.identity.name()) }
-	h.broker, h.coordinator, h.searcher = named("broker"), named("coordinator"), named("searcher")
-	if err := h.loadBacklog(); err != nil {
-		return err
-	}
 	h.searcher.Start(func(id agents.Identity) actor.Actor {
-		return agents.NewSearcher(id, h.Rules.SearchLimit, agents.Reach{})
+		return agents.NewSearcher(id, h.Rules.SearchLimit, h.reach())
 	})
 	h.coordinator.Start(func(id agents.Identity) actor.Actor {
 		return agents.NewCoordinator(id, agents.Charter{Policy: h.Policy, Rules: h.Rules, Searcher: &h.searcher.Agent, Clerk: clerk{h}})
@@ -182,16 +185,15 @@ func (h *Hub) startAgents() error {
 		})
 	})
 	h.undo = append(h.undo, func() { live.StopAll(h.coordinator, h.searcher, h.broker) })
-	h.decoder = protocols.Decoder{Agent: h.agentNamed, Output: work.DecodeOutput}
-	if err := h.link.Listen(h.receive); err != nil {
-		return fmt.Errorf("listening to workers: %w", err)
-	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.started = true
 	return nil
 }
 
 // tell passes a message to one of the hub's agents, unless it is too late. The caller holds the lock.
 func (h *Hub) tell(to *live.Host, message any) {
-	if h.ctx.Err() == nil {
+	if h.started && h.ctx.Err() == nil {
 		to.Tell(message)
 	}
 }

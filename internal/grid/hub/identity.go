@@ -5,6 +5,7 @@ package hub
 import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/tls"
@@ -20,6 +21,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
+	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -36,18 +38,24 @@ type identity struct {
 	loopback bool
 }
 
-func (i *identity) digest() [32]byte { return sha256.Sum256([]byte(i.pin)) }
-
-// name tells the hub's agents from those of other hubs.
-func (i *identity) name() string {
-	digest := i.digest()
+// nameOfHub tells the agents of the hub with that pin from those of others.
+func nameOfHub(pin string) string {
+	digest := sha256.Sum256([]byte(pin))
 	return "hub-" + hex.EncodeToString(digest[:4])
 }
 
-// firstTask keeps the ids of its tasks, of which it may have 2^32, apart from those of other hubs.
-func (i *identity) firstTask() market.JobID {
-	digest := i.digest()
+// firstTaskOf keeps the ids of that hub's tasks, of which it may have 2^32, apart from those of others.
+func firstTaskOf(pin string) market.JobID {
+	digest := sha256.Sum256([]byte(pin))
 	return market.JobID(binary.BigEndian.Uint16(digest[:]))<<32 + 1
+}
+
+// keyFor derives the key of a login from the hub's own, so that it need not be stored.
+func (i *identity) keyFor(loginHash string) link.Key {
+	private, _ := x509.MarshalPKCS8PrivateKey(i.certificate.PrivateKey) // it was read from that form
+	mac := hmac.New(sha256.New, private)
+	mac.Write([]byte("link " + loginHash))
+	return mac.Sum(nil)
 }
 
 func (h *Hub) loadIdentity() (err error) {
@@ -61,7 +69,7 @@ func (h *Hub) loadIdentity() (err error) {
 		return fmt.Errorf("the hub's key %s cannot be read (%w); every login depends on it, so put back a copy", path, err)
 	}
 	h.identity.pin = portal.PinOf(h.identity.certificate.Leaf)
-	return h.store.FirstTaskID(h.identity.firstTask())
+	return h.store.FirstTaskID(firstTaskOf(h.identity.pin))
 }
 
 func writeNewKey(path string) error {

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -54,14 +52,6 @@ func (h *Hub) LocalLogin(role portal.Role) (portal.Login, error) {
 	}
 	login.Addresses = []string{h.identity.local}
 	return login, h.Dir.Save(file, login)
-}
-
-// Within is how the hub's own worker connects for messages.
-func (h *Hub) Within(login portal.Login) nats.Option {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.member(login.Name).links++
-	return h.server.Within(login.Secret)
 }
 
 func (h *Hub) freeName(role portal.Role, wish string) string {

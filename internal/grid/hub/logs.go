@@ -111,7 +111,7 @@ func (r *logReader) emit(stream string, offset *int64, data []byte) error {
 func (r *logReader) readLive(t *store.Task, stream string, offset *int64) error {
 	for {
 		ctx, cancel := context.WithTimeout(r.call.Context(), time.Second)
-		data, err := r.link.Ask(ctx, t.Node, work.LogQuery{Attempt: market.Attempt{Job: t.ID, Number: t.Attempt}, Stream: stream, Offset: *offset})
+		data, err := r.ask(ctx, t.Node, work.LogQuery{Attempt: market.Attempt{Job: t.ID, Number: t.Attempt}, Stream: stream, Offset: *offset})
 		if cancel(); err == nil {
 			err = r.emit(stream, offset, data)
 		}

@@ -11,11 +11,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
@@ -27,20 +29,25 @@ type registry struct {
 	// members is by name in lower case, and secrets by hash.
 	members map[string]*member
 	secrets map[string]*login
+	peers   []*peer
 	// roster counts, from 1, the changes in what workers offer.
 	roster int
 }
 
-// member is a user or a worker. Its account shows only what has been stored.
+// member is a user, a worker or another hub. Its account shows only what has been stored.
 type member struct {
 	store.Member
 	calls, fetches *rate.Limiter
 
+	// key seals its messages on a cluster. It is nil once its login is revoked.
+	key atomic.Pointer[link.Key]
+
 	// patron and open, the number of tasks that have not ended, are a user's.
 	patron agents.Patron
 	open   int
-	// presence is a worker's.
+	// presence is a worker's and, in part, a hub's.
 	presence
+	peer *peer
 }
 
 // login is a secret that the hub honours: an invitation has no member yet.
@@ -77,11 +84,15 @@ func (h *Hub) loadMembers() error {
 
 func (h *Hub) addMember(stored store.Member) {
 	m := &member{Member: stored, calls: limiter(userCallRate), fetches: limiter(fetchRate)}
-	if m.Role == portal.Worker {
-		m.calls, m.messages = limiter(workerCallRate), limiter(workerMessageRate)
-		m.Node.Name, m.agent = m.Name, &protocols.Agent{Name: work.ManagerOf(m.Name)}
-	} else {
+	if m.Role == portal.User {
 		m.patron.Funding = &agents.Funding{Initial: m.Granted - m.Spent, Open: true}
+	} else {
+		m.calls, m.messages = limiter(workerCallRate), limiter(workerMessageRate)
+	}
+	if m.Role == portal.Worker {
+		m.Node.Name, m.agent = m.Name, &protocols.Agent{Name: work.ManagerOf(m.Name)}
+	} else if m.Peer != nil {
+		h.addPeer(m, *m.Peer)
 	}
 	h.members[strings.ToLower(m.Name)] = m
 }
@@ -90,6 +101,7 @@ func (h *Hub) addSecret(s store.Secret) {
 	l := &login{Secret: s}
 	if l.ctx, l.revoke = context.WithCancel(h.ctx); s.Expires == 0 {
 		l.member = h.member(s.Name)
+		l.member.key.Store(new(h.identity.keyFor(s.Hash)))
 	}
 	h.secrets[s.Hash] = l
 }
@@ -99,13 +111,6 @@ func (h *Hub) loginOf(secret string) *login {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.secrets[hash]
-}
-
-func (h *Hub) workerOf(secret string) (name string, ok bool) {
-	if l := h.loginOf(secret); l != nil && l.member != nil && l.Role == portal.Worker {
-		return l.member.Name, true
-	}
-	return "", false
 }
 
 // hasLogin is called under the lock.
@@ -120,7 +125,7 @@ func (h *Hub) hasLogin(m *member) bool {
 
 var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM_.@-]{0,63}$`)
 
-// mayJoin returns the name as the hub spells it. A user may have several logins, but a worker only one.
+// mayJoin returns the name as the hub spells it. A user may have several logins, but a worker or a hub only one.
 func (h *Hub) mayJoin(role portal.Role, name string) (string, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -131,8 +136,8 @@ func (h *Hub) mayJoin(role portal.Role, name string) (string, error) {
 		return name, nil
 	case m.Role != kindOf(role):
 		return "", refuse(http.StatusConflict, "%s is the name of a %s; choose another", m.Name, m.Role)
-	case role == portal.Worker && h.hasLogin(m):
-		return "", refuse(http.StatusConflict, "the worker %s has joined already; to replace it, revoke it first", m.Name)
+	case m.Role != portal.User && h.hasLogin(m):
+		return "", refuse(http.StatusConflict, "the %s %s has joined already; to replace it, revoke it first", m.Role, m.Name)
 	default:
 		return m.Name, nil
 	}
@@ -154,8 +159,8 @@ const (
 func (h *Hub) invite(_ *call, i portal.Invitation) (_ portal.Invitation, err error) {
 	life := market.Seconds(i.Seconds)
 	switch {
-	case i.Role != portal.User && i.Role != portal.Worker:
-		return i, refuse(http.StatusBadRequest, "the role must be user or worker, not %q", i.Role)
+	case i.Role != portal.User && i.Role != portal.Worker && i.Role != portal.Hub:
+		return i, refuse(http.StatusBadRequest, "the role must be user, worker or hub, not %q", i.Role)
 	case life < 0 || life > longestInvitationLife:
 		return i, refuse(http.StatusBadRequest, "an invitation lasts 30 days at most")
 	case life == 0:
@@ -221,7 +226,9 @@ func (h *Hub) admit(role portal.Role, name, invitation string) (issued portal.Lo
 
 func (h *Hub) dropSecret(hash string) {
 	if l := h.secrets[hash]; l != nil {
-		l.revoke()
+		if l.revoke(); l.member != nil {
+			l.member.key.Store(nil)
+		}
 		delete(h.secrets, hash)
 	}
 }

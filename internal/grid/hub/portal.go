@@ -48,7 +48,8 @@ const invited portal.Role = "invited"
 
 func (h *Hub) routes() http.Handler {
 	owner, users, workers := []portal.Role{portal.Owner}, []portal.Role{portal.Owner, portal.User}, []portal.Role{portal.Worker}
-	members := slices.Concat(users, workers)
+	peers := []portal.Role{portal.Hub}
+	members, nodes := slices.Concat(users, workers), slices.Concat(workers, peers)
 	mux := http.NewServeMux()
 	route := func(method, path string, roles []portal.Role, serve func(*call) error) {
 		mux.Handle(method+" "+portal.Prefix+path, h.guard(roles, serve))
@@ -69,11 +70,17 @@ func (h *Hub) routes() http.Handler {
 	route("POST", "/grants", owner, exchange(h.grant))
 	route("POST", "/invitations", owner, exchange(h.invite))
 	route("DELETE", "/members/{name}", owner, answer(h.revoke))
-	route("GET", link.Path, workers, h.carryMessages)
+	route("GET", link.Path, nodes, h.carryMessages)
 	route("POST", "/worker/status", workers, exchange(h.hearStatus))
-	route("GET", "/worker/tasks/{task}/{attempt}/order", workers, answer(h.order))
-	route("GET", "/worker/tasks/{task}/{attempt}/inputs", workers, h.sendInputs)
-	route("PUT", "/worker/tasks/{task}/{attempt}/{part}", workers, answer(h.receivePart))
+	route("GET", "/worker/tasks/{task}/{attempt}/order", nodes, h.hostingFor(answer(h.order)))
+	route("GET", "/worker/tasks/{task}/{attempt}/inputs", nodes, h.hostingFor(h.sendInputs))
+	route("PUT", "/worker/tasks/{task}/{attempt}/{part}", nodes, h.hostingFor(answer(h.receivePart)))
+	route("GET", "/peers", members, answer(h.listPeers))
+	route("POST", "/peers", owner, exchange(h.joinPeer))
+	route("POST", "/peer/greeting", peers, exchange(h.hearGreeting))
+	route("PUT", "/peer/deals/{task}", peers, exchange(h.acceptDeal))
+	route("POST", "/peer/logs", peers, exchange(h.sendGuestLog))
+	route("GET", "/peer/charges", peers, answer(h.sendCharges))
 	mux.Handle("/", h.guard(members, func(c *call) error {
 		return refuse(http.StatusNotFound, "the API has no %s %s", c.Method, c.URL.Path)
 	}))

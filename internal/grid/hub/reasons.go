@@ -25,14 +25,19 @@ func (h *Hub) whyWaiting(id market.JobID) string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	t := h.tasks[id]
-	if t == nil || t.State != portal.Waiting || t.Reason == "" {
+	switch {
+	case t == nil || t.State != portal.Waiting:
+		return ""
+	case t.abroad != nil:
+		return "it has been passed to the hub " + t.abroad.Name
+	case t.Reason == "":
 		return ""
 	}
 	if o := &t.job.obstacle; o.roster != h.roster {
 		o.reason, o.roster = h.obstacleTo(&t.job.model), h.roster
 	}
-	if strings.Contains(t.Reason, "funds") {
-		return cmp.Or(t.job.obstacle.reason, t.Reason)
+	if user := t.job.user; strings.Contains(t.Reason, "funds") || user.Granted-user.Spent < t.Job.CostAt(t.Job.Bid) {
+		return cmp.Or(t.job.obstacle.reason, "its user's funds do not cover it")
 	}
 	return t.job.obstacle.reason
 }

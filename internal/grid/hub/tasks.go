@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
@@ -21,23 +22,31 @@ type clerk struct{ *Hub }
 func (c clerk) Awarded(seller *protocols.Agent, award *protocols.Award) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	contract, leaseEnd := award.Contract, award.LeaseEnd
-	t := c.tasks[contract.Job.ID]
-	if t == nil || t.asking != contract.Number {
-		return // the broker has moved on, so the award is not relayed
+	// A guest is not among the tasks. Where the broker has moved on, the award is not relayed.
+	if t := c.tasks[award.Contract.Job.ID]; t != nil && t.asking == award.Contract.Number {
+		c.makeDeal(t, c.workerWith(seller), dealOf(workerName(seller), award), award.LeaseEnd)
 	}
-	t.place(c.workerWith(seller))
-	t.State, t.Reason, t.Attempt, t.Node, t.Started = portal.Running, "", contract.Number, t.at.Name, contract.Handling.Answered
-	t.Deals = append(t.Deals, portal.Deal{
-		Attempt: t.Attempt, At: dateOf(t.Started), Node: t.Node, Mechanism: contract.Mechanism.String(),
+}
+
+func dealOf(worker string, award *protocols.Award) portal.Deal {
+	contract := award.Contract
+	return portal.Deal{
+		Attempt: contract.Number, At: dateOf(contract.Handling.Answered), Node: worker, Mechanism: contract.Mechanism.String(),
 		Supply: award.Counted.Supply, Demand: award.Counted.Demand, Sellers: award.Counted.Sellers,
 		Ask: float64(award.Ask), Bid: float64(award.Bid), Price: float64(contract.Price),
-	})
+	}
+}
+
+// makeDeal has a deal stored. It is never sent if that takes until its lease has ended.
+func (h *Hub) makeDeal(t *task, with *member, deal portal.Deal, leaseEnd market.Time) {
+	t.place(with)
+	t.State, t.Reason, t.Attempt, t.Node, t.Started = portal.Running, "", deal.Attempt, deal.Node, market.Time(deal.At.UnixNano())
+	t.Deals = append(t.Deals, deal)
 	t.Runs = len(t.Deals)
-	c.store.Queue(store.Update{Task: t.FullTask}, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if t.at != nil && t.Attempt == contract.Number && c.clock.Now() < leaseEnd {
+	h.store.Queue(store.Update{Task: t.FullTask}, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if t.at != nil && t.Attempt == deal.Attempt && h.clock.Now() < leaseEnd {
 			t.sent = true
 		}
 	})
@@ -109,7 +118,8 @@ func (c client) Ended(r agents.Receipt) {
 	t.Ended, t.Reason, t.Retries = c.clock.Now(), r.Reason, r.Retries
 	if output, ok := r.Output.(*work.Output); ok && r.Outcome != market.Lost && worker != nil {
 		t.conclude(&r, output)
-		update.Payer = j.User
+		update.Payer, update.Payee = j.User, worker.Name
+		_, update.Abroad, _ = strings.Cut(t.Node, at)
 	} else {
 		c.abandon(t, r.Outcome)
 	}
@@ -127,8 +137,7 @@ func (c client) Ended(r agents.Receipt) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if update.Payer != "" {
-			j.user.Spent, j.user.Charges = j.user.Spent+t.Price, j.user.Charges+1
-			worker.Earned, worker.Charges = worker.Earned+t.Price, worker.Charges+1
+			charge(j.user, worker, t.Price)
 		}
 		if update.EndsJob != 0 {
 			c.dropJob(j)

@@ -4,9 +4,9 @@ package hub
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -23,8 +23,9 @@ import (
 type presence struct {
 	agent    *protocols.Agent
 	messages *rate.Limiter
-	// links counts its connections for messages.
+	// links counts its connections for messages. own is set instead for the hub's own worker.
 	links int
+	own   atomic.Pointer[link.Endpoint]
 	// online says that its reports are coming, of which the last came when it was seen.
 	online bool
 	seen   market.Time
@@ -53,7 +54,7 @@ func (h *Hub) hearStatus(c *call, status work.Status) (work.Terms, error) {
 		h.roster++
 	}
 	m.Node, m.online, m.seen = status.Node, true, h.clock.Now()
-	return work.Terms{Now: m.seen, Timing: h.timing, Coordinator: h.coordinator.Agent.Name}, nil
+	return h.termsFor(m), nil
 }
 
 // forgetEarlierLife ends the attempts that died with a worker before it could note them, as their leases would in time.
@@ -97,27 +98,6 @@ func (h *Hub) watchWorkers() {
 	}
 }
 
-// carryMessages makes a call's connection the worker's link, until it breaks or the login is revoked.
-func (h *Hub) carryMessages(c *call) error {
-	m := c.login.member
-	h.mu.Lock()
-	m.links++
-	h.mu.Unlock()
-	defer func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if m.links--; m.links == 0 {
-			h.markAbsent(m)
-		}
-	}()
-	conn, err := link.Upgrade(c.response)
-	if err == nil {
-		defer context.AfterFunc(c.login.ctx, func() { conn.Close() })()
-		h.server.Serve(conn)
-	}
-	return err
-}
-
 func (h *Hub) nodes(*call) ([]portal.Node, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -128,19 +108,24 @@ func (h *Hub) nodeList() []portal.Node {
 	nodes := []portal.Node{}
 	for _, l := range h.secrets {
 		if m := l.member; m != nil && m.Role == portal.Worker {
-			nodes = append(nodes, m.node())
+			nodes = append(nodes, m.node(len(h.peers) > 0))
 		}
 	}
 	slices.SortFunc(nodes, func(a, b portal.Node) int { return cmp.Compare(a.Name, b.Name) })
 	return nodes
 }
 
-func (m *member) node() portal.Node {
+func (m *member) node(hasGuests bool) portal.Node {
 	n := m.Node
-	n.Seen, n.Jobs, n.UsedCores = dateOf(m.seen), len(m.awarded), 0
-	for _, t := range m.awarded {
-		n.UsedCores += t.Job.Cores
+	if n.Seen = dateOf(m.seen); !hasGuests || !m.online {
+		n.Jobs, n.UsedCores = 0, 0
 	}
+	// The hub's own record is fresher than the worker's report, but lacks the jobs of other hubs.
+	cores := 0
+	for _, t := range m.awarded {
+		cores += t.Job.Cores
+	}
+	n.Jobs, n.UsedCores = max(n.Jobs, len(m.awarded)), max(n.UsedCores, cores)
 	if !m.online {
 		n.State, n.Reason = "offline", ""
 	} else if n.State == "draining" && n.Jobs == 0 {

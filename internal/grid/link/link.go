@@ -1,8 +1,12 @@
+// Package link carries the agents' messages between a hub and its members, as FIPA ACL text over NATS.
+// Members only dial out. The sender's name is part of a message's subject, and nobody can use
+// another's: the hub's own server forbids it, and on any other each message is sealed.
 package link
 
 import (
 	"context"
-	"encoding/json"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -11,72 +15,145 @@ import (
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
+// Hub is the hub's name in subjects. No member can have it.
+const Hub = "_hub"
+
+// Endpoint is what a node does with what reaches it. A function that is nil is not needed.
+type Endpoint struct {
+	// Receive is given each message with the name of the node that sent it.
+	Receive func(from string, text []byte)
+	// Answer answers the hub's questions.
+	Answer func(question []byte) []byte
+	// Reconnected is called each time that messages flow again.
+	Reconnected func()
+}
+
 // Link is one node's connection. It connects again by itself, and drops what is sent meanwhile:
 // the agents repeat what matters.
-type Link struct {
+type Link interface {
+	// Send does not keep the text.
+	Send(to string, text []byte)
+	// Connected reports whether messages can flow at present.
+	Connected() bool
+	Close()
+}
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Post sends a message as text. It fails only for one that cannot be written.
+func Post(l Link, to string, m protocols.Message, now market.Time) (err error) {
+	text := buffers.Get().(*[]byte)
+	defer buffers.Put(text)
+	if *text, err = protocols.AppendText((*text)[:0], m, now); err == nil {
+		l.Send(to, *text)
+	}
+	return err
+}
+
+// Route says how to reach a NATS server, and what is needed there.
+type Route struct {
+	servers, prefix string
+	options         []nats.Option
+	// keyFor gives the key for the messages to and from a node. It is nil where none are sealed.
+	keyFor func(node string) Key
+}
+
+// word keeps the dots in a name from splitting a subject.
+func word(name string) string { return strings.ReplaceAll(name, ".", "~") }
+
+func subject(to, from string) string { return "to." + word(to) + ".from." + word(from) }
+func questions(to string) string     { return "ask." + word(to) }
+
+func senderOf(subject string) string {
+	return strings.ReplaceAll(subject[strings.LastIndexByte(subject, '.')+1:], "~", ".")
+}
+
+// Conn is a [Link] over NATS.
+type Conn struct {
+	Route
 	name string
 	conn *nats.Conn
 }
 
-// Open connects as the named node, and calls reconnected each time that messages flow again.
-func Open(name string, how nats.Option, reconnected func()) (*Link, error) {
-	conn, err := nats.Connect("nats://127.0.0.1", how,
+// Open connects as the named node.
+func (r Route) Open(name string, e Endpoint) (*Conn, error) {
+	conn, err := nats.Connect(r.servers, append([]nats.Option{
 		nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(), nats.ReconnectBufSize(-1),
-		nats.ReconnectWait(50*time.Millisecond), nats.ReconnectJitter(200*time.Millisecond, 0),
-		nats.PingInterval(5*time.Second), nats.FlusherTimeout(5*time.Second), nats.Timeout(10*time.Second),
-		nats.ReconnectHandler(func(*nats.Conn) { reconnected() }),
+		nats.ReconnectWait(50 * time.Millisecond), nats.ReconnectJitter(200*time.Millisecond, 200*time.Millisecond),
+		nats.PingInterval(3 * time.Second), nats.FlusherTimeout(5 * time.Second), nats.Timeout(5 * time.Second),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // or it prints them
-	)
-	return &Link{name, conn}, err
+		nats.ReconnectHandler(func(*nats.Conn) {
+			if e.Reconnected != nil {
+				e.Reconnected()
+			}
+		}),
+	}, r.options...)...)
+	if err != nil {
+		return nil, err
+	}
+	c := &Conn{r, name, conn}
+	if err := c.subscribe(e); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return c, nil
 }
 
-// Listen has the messages to this node handled one at a time, each with the node that sent it.
-func (l *Link) Listen(handle func(from string, text []byte)) error {
-	from := Hub
-	if l.name == Hub {
-		from = "*"
+func (c *Conn) subscribe(e Endpoint) (err error) {
+	senders := Hub
+	if c.name == Hub {
+		senders = "*"
 	}
-	if _, err := l.conn.Subscribe(subject(l.name, from), func(m *nats.Msg) { handle(senderOf(m.Subject), m.Data) }); err != nil {
+	if e.Receive != nil {
+		_, err = c.conn.Subscribe(c.prefix+subject(c.name, senders), func(m *nats.Msg) {
+			from := senderOf(m.Subject)
+			if text, ok := c.unseal(from, m.Subject, m.Data); ok {
+				e.Receive(from, text)
+			}
+		})
+	}
+	if e.Answer != nil && err == nil {
+		_, err = c.conn.Subscribe(c.prefix+questions(c.name), func(m *nats.Msg) {
+			if question, ok := c.unseal(Hub, m.Subject, m.Data); ok {
+				_ = m.Respond(c.seal(Hub, string(m.Data), e.Answer(question))) // the hub asks again
+			}
+		})
+	}
+	if err != nil {
 		return err
 	}
-	return l.conn.Flush()
-}
-
-// Send fails only for a message that cannot be written.
-func (l *Link) Send(to string, m protocols.Message, now market.Time) error {
-	text, err := protocols.AppendText(make([]byte, 0, 1024), m, now)
-	if err == nil {
-		_ = l.conn.Publish(subject(to, l.name), text)
+	if err := c.conn.Flush(); err != nil {
+		return err
 	}
-	return err
+	return c.Refused()
 }
 
-// Ask puts a question, as JSON, to a worker that answers with [Answer].
-func (l *Link) Ask(ctx context.Context, worker string, question any) ([]byte, error) {
-	text, err := json.Marshal(question)
+// Refused returns the server's last complaint, such as of a subject that the login may not use.
+func (c *Conn) Refused() error { return c.conn.LastError() }
+
+// Send implements [Link].
+func (c *Conn) Send(to string, text []byte) {
+	s := c.prefix + subject(to, c.name)
+	_ = c.conn.Publish(s, c.seal(to, s, text))
+}
+
+// Ask puts the hub's question to a worker.
+func (c *Conn) Ask(ctx context.Context, worker string, question []byte) ([]byte, error) {
+	s := c.prefix + questions(worker)
+	question = c.seal(worker, s, question)
+	reply, err := c.conn.RequestWithContext(ctx, s, question)
 	if err != nil {
 		return nil, err
 	}
-	answer, err := l.conn.RequestWithContext(ctx, questions(worker), text)
-	if err != nil {
-		return nil, err
+	answer, ok := c.unseal(worker, string(question), reply.Data)
+	if !ok {
+		return nil, errForged
 	}
-	return answer.Data, nil
+	return answer, nil
 }
 
-// Answer has the hub's questions answered.
-func Answer[Q any](l *Link, answer func(Q) []byte) error {
-	_, err := l.conn.Subscribe(questions(l.name), func(m *nats.Msg) {
-		var question Q
-		if json.Unmarshal(m.Data, &question) == nil {
-			_ = m.Respond(answer(question)) // the hub asks again
-		}
-	})
-	return err
-}
+// Connected implements [Link].
+func (c *Conn) Connected() bool { return c.conn.IsConnected() }
 
-// Connected reports whether messages can flow at present.
-func (l *Link) Connected() bool { return l.conn.IsConnected() }
-
-// Close ends the connection.
-func (l *Link) Close() { l.conn.Close() }
+// Close implements [Link].
+func (c *Conn) Close() { c.conn.Close() }

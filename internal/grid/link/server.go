@@ -1,6 +1,3 @@
-// Package link carries the agents' messages between a hub and its workers, as FIPA ACL text over NATS.
-// Workers only dial out. The sender's name is part of a message's subject, and the server lets a login
-// publish under no name but its own.
 package link
 
 import (
@@ -8,37 +5,22 @@ import (
 	"errors"
 	"io"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 )
 
-// Hub is the hub's name in subjects. No worker can have it.
-const Hub = "_hub"
-
-// word keeps the dots in a name from splitting a subject.
-func word(name string) string { return strings.ReplaceAll(name, ".", "~") }
-
-func subject(to, from string) string { return "to." + word(to) + ".from." + word(from) }
-
-func senderOf(subject string) string {
-	return strings.ReplaceAll(subject[strings.LastIndexByte(subject, '.')+1:], "~", ".")
-}
-
-func questions(to string) string { return "ask." + word(to) }
-
 // Server is a NATS server with no port of its own: the portal hands it connections.
 type Server struct {
 	nats      *server.Server
 	hubSecret string
-	workerOf  func(secret string) (name string, ok bool)
+	memberOf  func(secret string) (name string, ok bool)
 }
 
-// StartServer admits the hub itself, and the logins for which workerOf gives a name.
-func StartServer(workerOf func(secret string) (name string, ok bool)) (*Server, error) {
-	s := &Server{hubSecret: rand.Text(), workerOf: workerOf}
+// StartServer admits the hub itself, and the logins for which memberOf gives a name.
+func StartServer(memberOf func(secret string) (name string, ok bool)) (*Server, error) {
+	s := &Server{hubSecret: rand.Text(), memberOf: memberOf}
 	var err error
 	if s.nats, err = server.NewServer(&server.Options{
 		DontListen: true, NoSigs: true, NoLog: true, NoSystemAccount: true, NoFastProducerStall: true,
@@ -58,7 +40,7 @@ func (s *Server) Check(c server.ClientAuthentication) bool {
 	if secret == s.hubSecret {
 		return true
 	}
-	name, ok := s.workerOf(secret)
+	name, ok := s.memberOf(secret)
 	if ok {
 		c.RegisterUser(&server.User{Username: name, Permissions: &server.Permissions{
 			Publish:   &server.SubjectPermission{Allow: []string{subject(Hub, name)}},
@@ -69,16 +51,13 @@ func (s *Server) Check(c server.ClientAuthentication) bool {
 	return ok
 }
 
-// AsHub is the option with which the hub connects to its own server.
-func (s *Server) AsHub() nats.Option { return s.Within(s.hubSecret) }
-
-// Within is the option with which a login connects from the server's own process.
-func (s *Server) Within(secret string) nats.Option {
-	return func(o *nats.Options) error {
-		o.InProcessServer, o.Token = s.nats, secret
-		return nil
-	}
+// Route is how the hub connects to its own server.
+func (s *Server) Route() Route {
+	return Route{servers: embedded, options: []nats.Option{nats.InProcessServer(s.nats), nats.Token(s.hubSecret)}}
 }
+
+// embedded stands for the address of a server that has none.
+const embedded = "nats://127.0.0.1"
 
 // Serve speaks NATS on a connection until either side closes it.
 func (s *Server) Serve(conn net.Conn) {

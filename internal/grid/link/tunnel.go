@@ -18,12 +18,9 @@ import (
 // Path is that of the call that becomes a NATS connection.
 const Path = "/worker/link"
 
-// Through is the option with which a login connects through its hub's portal.
-func Through(ctx context.Context, login portal.Login) nats.Option {
-	return func(o *nats.Options) error {
-		o.CustomDialer, o.Token = tunnel{ctx, portal.NewClient(login)}, login.Secret
-		return nil
-	}
+// Through is how a member connects to its hub's own server.
+func Through(ctx context.Context, login portal.Login) Route {
+	return Route{servers: embedded, options: []nats.Option{nats.SetCustomDialer(tunnel{ctx, portal.NewClient(login)}), nats.Token(login.Secret)}}
 }
 
 type tunnel struct {

@@ -8,7 +8,7 @@ import (
 // Times are nanoseconds since 1970, and money is in millionths of a credit.
 var hubSchema = schema{`
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE members (name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, node TEXT) WITHOUT ROWID;
+CREATE TABLE members (name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, node TEXT, peer TEXT) WITHOUT ROWID;
 -- A secret that expires is an invitation, and any other a login.
 CREATE TABLE secrets (hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, expires INTEGER NOT NULL) WITHOUT ROWID;
 
@@ -28,6 +28,8 @@ CREATE TABLE tasks (
 
 -- The ledger. Its key lets a task be charged only once.
 CREATE TABLE charges (task INTEGER PRIMARY KEY, at INTEGER NOT NULL, payer TEXT NOT NULL, payee TEXT NOT NULL, amount INTEGER NOT NULL);
+-- The charges that are owed to other hubs, numbered so that each can ask for those that it lacks.
+CREATE TABLE clearings (number INTEGER PRIMARY KEY, task INTEGER NOT NULL, worker TEXT NOT NULL);
 CREATE TABLE grants (at INTEGER NOT NULL, payee TEXT NOT NULL, amount INTEGER NOT NULL);
 `}
 
@@ -67,12 +69,14 @@ func (h *Hub) Set(name string, value any) error {
 	return h.write(func(tx *transaction) { tx.exec("REPLACE INTO settings VALUES (?, ?)", name, asJSON{value}) })
 }
 
-// Member is a user or a worker that has ever joined.
+// Member is a user, a worker or another hub that has ever joined.
 type Member struct {
 	Name string
 	Role portal.Role
 	// Node is what a worker last offered.
 	Node portal.Node
+	// Peer is set for a hub, once each has the other's login.
+	Peer *Peer
 	// Granted, Spent and Earned sum up its part of the ledger, and Charges counts the entries of the last two.
 	Granted, Spent, Earned market.Money
 	Charges                int
@@ -81,9 +85,9 @@ type Member struct {
 // Members returns them all.
 func (h *Hub) Members() ([]Member, error) {
 	return collect(h.database, func(m *Member) []any {
-		return []any{&m.Name, &m.Role, asJSON{&m.Node}, &m.Granted, &m.Spent, &m.Earned, &m.Charges}
+		return []any{&m.Name, &m.Role, asJSON{&m.Node}, asJSON{&m.Peer}, &m.Granted, &m.Spent, &m.Earned, &m.Charges}
 	}, `WITH trade AS MATERIALIZED (SELECT payer, payee, sum(amount) AS amount, count(*) AS charges FROM charges GROUP BY payer, payee)
-		SELECT name, role, node,
+		SELECT name, role, node, peer,
 			(SELECT coalesce(sum(amount), 0) FROM grants WHERE payee = name),
 			(SELECT coalesce(sum(amount), 0) FROM trade WHERE payer = name),
 			(SELECT coalesce(sum(amount), 0) FROM trade WHERE payee = name),
@@ -131,6 +135,7 @@ func (h *Hub) Admit(invitation string, login Secret, newcomer *Member, at market
 func (h *Hub) Revoke(hashes []string) error {
 	return h.write(func(tx *transaction) {
 		for _, hash := range hashes {
+			tx.exec("UPDATE members SET peer = NULL WHERE name = (SELECT name FROM secrets WHERE hash = ? AND expires = 0)", hash)
 			tx.exec("DELETE FROM secrets WHERE hash = ?", hash)
 		}
 	})

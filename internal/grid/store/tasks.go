@@ -68,12 +68,14 @@ func (h *Hub) OpenTasks() ([]FullTask, error) {
 		WHERE jobs.ended IS NULL AND state IN ('waiting', 'running') ORDER BY jobs.id, tasks.id`)
 }
 
+const insertCharge = "INSERT INTO charges VALUES (?, ?, ?, ?, ?)"
+
 // Update is all that one event changes. It is stored whole or not at all.
 type Update struct {
 	// Task is stored as it is, but for whether it is cancelled.
 	Task FullTask
-	// Payer, unless empty, pays the task's Price to its Node.
-	Payer string
+	// Payer, unless empty, pays the task's Price to Payee. If that is a hub, it is for its worker Abroad.
+	Payer, Payee, Abroad string
 	// EndsJob is the id of the job whose last task this is, or zero.
 	EndsJob int64
 }
@@ -88,7 +90,10 @@ func (h *Hub) Queue(u Update, stored func()) {
 			string(t.State), int64(t.Price), t.Attempt, t.Runs, t.Node, int64(t.Started), int64(t.Ended), t.ExitCode, t.Reason,
 			t.Files, t.Printed, t.Retries, asJSON{t.Deals}, asJSON{t.Output}, int64(t.ID))
 		if u.Payer != "" {
-			tx.exec("INSERT INTO charges VALUES (?, ?, ?, ?, ?)", int64(t.ID), int64(t.Ended), u.Payer, t.Node, int64(t.Price))
+			tx.exec(insertCharge, int64(t.ID), int64(t.Ended), u.Payer, u.Payee, int64(t.Price))
+		}
+		if u.Abroad != "" {
+			tx.exec("INSERT INTO clearings VALUES (NULL, ?, ?)", int64(t.ID), u.Abroad)
 		}
 		if u.EndsJob != 0 {
 			tx.exec("UPDATE jobs SET ended = ? WHERE id = ?", int64(t.Ended), u.EndsJob)

@@ -2,12 +2,16 @@
 package work
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -35,6 +39,23 @@ type Terms struct {
 	Now         market.Time   `json:"now"`
 	Timing      agents.Timing `json:"timing"`
 	Coordinator string        `json:"coordinator"`
+	// Cluster carries the messages, sealed with Key, unless it is nil and the hub does.
+	Cluster *link.Cluster `json:"cluster,omitempty"`
+	Key     link.Key      `json:"key,omitempty"`
+}
+
+// Route is how the member with that login exchanges messages with the hub.
+func (t *Terms) Route(ctx context.Context, login portal.Login) link.Route {
+	if t.Cluster == nil {
+		return link.Through(ctx, login)
+	}
+	key := t.Key
+	return t.Cluster.Route(func(string) link.Key { return key })
+}
+
+// SameAs reports whether a member that has one of the two can go on under the other.
+func (t *Terms) SameAs(other *Terms) bool {
+	return t.Timing == other.Timing && bytes.Equal(t.Key, other.Key) && reflect.DeepEqual(t.Cluster, other.Cluster)
 }
 
 // Beat is the time between two reports.

@@ -64,7 +64,7 @@ func (r *run) carryOut() ending {
 	if err != nil {
 		return r.unstarted(err)
 	}
-	if r.berth, err = r.berths.take(r.path(scratch), order.Job); err != nil {
+	if r.berth, err = r.berths.take(r.path(scratch), order.First); err != nil {
 		r.orders.release(order)
 		return lost(err)
 	}

@@ -12,13 +12,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/bundle"
+	"github.com/gridmarket-go/gridmarket/market"
 )
 
 // berth is where one attempt at a time runs: a folder to work in and a temporary one. Their paths
 // are short, as that of a Unix socket in the latter must be.
 type berth struct {
 	work, temp string
-	job        string
+	// job is known by its first task, as those of two hubs may have one id.
+	job market.JobID
 }
 
 // berths keeps those that an array's tasks left empty for its next tasks. Making and removing two
@@ -29,7 +31,7 @@ type berths struct {
 	idle []*berth
 }
 
-func (all *berths) take(within, job string) (*berth, error) {
+func (all *berths) take(within string, job market.JobID) (*berth, error) {
 	all.mu.Lock()
 	if i := slices.IndexFunc(all.idle, func(b *berth) bool { return b.job == job }); i >= 0 {
 		defer all.mu.Unlock()

@@ -4,6 +4,7 @@ package worker
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -33,6 +34,7 @@ type runs struct {
 type run struct {
 	*worker
 	attempt market.Attempt
+	cores   int
 	devices []int
 	berth   *berth
 	// staging ends when the attempt is stopped, and with that all that comes before its process.
@@ -65,7 +67,7 @@ func (w *worker) Start(c *market.Contract) {
 	all := &w.runs
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	r := &run{worker: w, attempt: c.Attempt(), leaseEnd: all.firstLease}
+	r := &run{worker: w, attempt: c.Attempt(), cores: c.Job.Cores, leaseEnd: all.firstLease}
 	if all.stopping {
 		r.report(lost(errParting), 0)
 		return
@@ -116,6 +118,16 @@ func (all *runs) release(r *run) {
 	all.devices = slices.DeleteFunc(all.devices, func(device int) bool { return slices.Contains(r.devices, device) })
 }
 
+// use returns the number of attempts, and the cores that they have.
+func (all *runs) use() (attempts, cores int) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, r := range all.byAttempt {
+		cores += r.cores
+	}
+	return len(all.byAttempt), cores
+}
+
 func (all *runs) stopAll() {
 	all.mu.Lock()
 	all.stopping = true
@@ -127,8 +139,9 @@ func (all *runs) stopAll() {
 }
 
 // readLog returns what a running attempt has printed from some offset on, or the first chunk of that.
-func (w *worker) readLog(q work.LogQuery) []byte {
-	if q.Stream != work.Stdout && q.Stream != work.Stderr {
+func (w *worker) readLog(question []byte) []byte {
+	var q work.LogQuery
+	if json.Unmarshal(question, &q) != nil || q.Stream != work.Stdout && q.Stream != work.Stderr {
 		return nil
 	}
 	file, err := os.Open(w.pathOf(q.Attempt, q.Stream))

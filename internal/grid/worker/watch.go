@@ -75,8 +75,9 @@ func (w *worker) look() (changed bool) {
 
 func (w *worker) status() work.Status {
 	o, v := &w.Offer, &w.watch
+	jobs, cores := w.runs.use()
 	return work.Status{Version: work.Version, Node: portal.Node{
-		State: v.state, Reason: v.reason, Cores: o.Cores, Memory: o.Memory, GPUs: o.GPUs, Price: float64(o.Price), Hours: o.Hours.String(),
+		Jobs: jobs, UsedCores: cores, State: v.state, Reason: v.reason, Cores: o.Cores, Memory: o.Memory, GPUs: o.GPUs, Price: float64(o.Price), Hours: o.Hours.String(),
 		Shares: o.resource().Shares, Users: o.Users, Isolated: v.isolated, Load: v.load.BusyCores, FreeMemory: v.load.FreeMemory, FreeDisk: v.load.FreeDisk,
 	}}
 }
@@ -91,6 +92,7 @@ func (w *worker) greetHub() error {
 		status.Holds = append(status.Holds, fact.(agents.ContractFact).Contract.Attempt())
 	}
 	return w.hub.Persist(w.ctx, func() error {
+		w.terms = work.Terms{}
 		err := w.hub.Call(w.ctx, http.MethodPost, "/worker/status", status, &w.terms)
 		w.noteContact(err)
 		if err == nil {
@@ -145,8 +147,8 @@ func (w *worker) report() error {
 	}
 	// The hub read its clock between the question and the answer. The worker's may lag it, but must not lead.
 	switch now, lead := w.clock.Now(), asked.Sub(terms.Now); {
-	case terms.Timing != w.terms.Timing || lead > patience:
-		return fmt.Errorf("the hub has changed its lease or set its clock back; %w", errRestart)
+	case !terms.SameAs(&w.terms) || lead > patience:
+		return fmt.Errorf("the hub has changed its lease or its NATS servers, or set its clock back; %w", errRestart)
 	case terms.Now > now:
 		w.clock.Set(terms.Now)
 	case lead > 0:

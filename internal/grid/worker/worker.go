@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"github.com/nats-io/nats.go"
 	"github.com/rs/zerolog"
 
 	"github.com/gridmarket-go/gridmarket/agents"
@@ -35,8 +34,8 @@ type Config struct {
 	Dir   home.Dir
 	Login portal.Login
 	Offer Offer
-	// Link is how it connects for messages. Nil means through the portal.
-	Link   nats.Option
+	// Link is set for the hub's own worker, whose messages need no network.
+	Link   func(link.Endpoint) link.Link
 	System *actor.ActorSystem
 	Logger zerolog.Logger
 	// Ready, if set, is called when it is on the market.
@@ -76,7 +75,7 @@ type worker struct {
 	hub       *portal.Client
 	clock     work.Clock
 	terms     work.Terms
-	link      *link.Link
+	link      link.Link
 	decoder   protocols.Decoder
 	contracts *store.Contracts
 	manager   *live.Host
@@ -167,39 +166,40 @@ func (w *worker) newManager(id agents.Identity) actor.Actor {
 
 // openLink keeps messages from the manager until it has started.
 func (w *worker) openLink(started <-chan struct{}) error {
-	how := w.Link
-	if how == nil {
-		how = link.Through(w.ctx, w.Login)
-	}
 	tell := func(message any) {
 		if <-started; !w.runs.closed.Load() {
 			w.manager.Tell(message)
 		}
 	}
-	reconnected := func() {
-		tell(agents.Reconnected{})
-		select {
-		case w.reconnected <- struct{}{}:
-		default:
-		}
-	}
-	for {
-		var err error
-		if w.link, err = link.Open(w.Login.Name, how, reconnected); err == nil {
-			err = errors.Join(link.Answer(w.link, w.readLog), w.link.Listen(func(_ string, text []byte) {
-				if m, err := w.decoder.Decode(text); err != nil {
-					w.Logger.Warn().Err(err).Msg("a message from the hub could not be read")
-				} else {
-					tell(m)
-				}
-			}))
-			if err == nil {
-				return nil
+	endpoint := link.Endpoint{
+		Answer: w.readLog,
+		Receive: func(_ string, text []byte) {
+			if m, err := w.decoder.Decode(text); err != nil {
+				w.Logger.Warn().Err(err).Msg("a message from the hub could not be read")
+			} else {
+				tell(m)
 			}
-			w.link.Close()
+		},
+		Reconnected: func() {
+			tell(agents.Reconnected{})
+			select {
+			case w.reconnected <- struct{}{}:
+			default:
+			}
+		},
+	}
+	if w.Link != nil {
+		w.link = w.Link(endpoint)
+		return nil
+	}
+	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
+		conn, err := w.terms.Route(w.ctx, w.Login).Open(w.Login.Name, endpoint)
+		if err == nil {
+			w.link = conn
+			return nil
 		}
 		w.Logger.Warn().Err(err).Msg("cannot exchange messages with the hub yet")
-		time.Sleep(200 * time.Millisecond)
+		time.Sleep(pause)
 		if err := w.greetHub(); err != nil {
 			return err
 		}
@@ -207,7 +207,7 @@ func (w *worker) openLink(started <-chan struct{}) error {
 }
 
 func (w *worker) send(m protocols.Message) {
-	if err := w.link.Send(link.Hub, m, w.clock.Now()); err != nil {
+	if err := link.Post(w.link, link.Hub, m, w.clock.Now()); err != nil {
 		w.Logger.Error().Err(err).Msg("a message could not be sent")
 	}
 }

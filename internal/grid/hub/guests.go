@@ -1,0 +1,190 @@
+package hub
+
+// A task that runs at a peer stays its own hub's: that hub stores the deal before the worker hears of it,
+// serves its inputs, takes its results and charges its user. The host only passes things on, and so has
+// nothing of it to lose in a crash.
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// workerHeader names the worker for which a hub makes a call.
+const workerHeader = "Gridmarket-Worker"
+
+// clearAward sends a worker the award of a guest once the guest's hub has agreed to it.
+func (h *Hub) clearAward(p *peer, m protocols.Message, award *protocols.Award) {
+	head, attempt := m.Head(), award.Contract.Attempt()
+	ctx, cancel := context.WithTimeout(h.ctx, h.timing.Lease/4)
+	defer cancel()
+	err := p.client.Call(ctx, http.MethodPut, fmt.Sprintf("/peer/deals/%d", attempt.Job), dealOf(workerName(head.Receiver), award), nil)
+	if err == nil {
+		h.send(m)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	time.AfterFunc(h.timing.Lease, func() { // by when the coordinator has stopped repeating it
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(h.guestAwards, m)
+	})
+	if h.guestAwards[m] = err == nil; err == nil {
+		return
+	}
+	h.tell(h.coordinator, &protocols.Cancel{Header: protocols.Header{Sender: p.broker, Receiver: head.Sender}, Attempt: attempt})
+	h.tell(h.coordinator, &protocols.NotStarted{Header: head.Reply(), Attempt: attempt})
+}
+
+// relayGuestAward makes one call at a time for an award, however often the coordinator repeats it, and none
+// once it has been sent: a call that failed then would give back a job that may be running.
+func (h *Hub) relayGuestAward(p *peer, m protocols.Message, award *protocols.Award) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if sent, known := h.guestAwards[m]; sent {
+		h.store.Then(false, func() { h.send(m) })
+	} else if !known && h.ctx.Err() == nil {
+		h.guestAwards[m] = false
+		h.calls.Go(func() { h.clearAward(p, m, award) })
+	}
+}
+
+// acceptDeal stores the deal that a peer is about to make for a task that was passed to it.
+func (h *Hub) acceptDeal(c *call, deal portal.Deal) (none, error) {
+	id, _ := strconv.ParseUint(c.PathValue("task"), 10, 64)
+	stored := make(chan struct{})
+	h.mu.Lock()
+	t, host := h.tasks[market.JobID(id)], c.login.member
+	if t == nil || t.abroad != host || t.asking != deal.Attempt || t.Cancelled || !validName.MatchString(deal.Node) || deal.Price < 0 || deal.Price > float64(t.Job.Bid) {
+		h.mu.Unlock()
+		return none{}, errNotAwarded
+	}
+	deal.Node, deal.At, deal.Lost, deal.Mechanism = host.Name+at+deal.Node, dateOf(h.clock.Now()), "", fmt.Sprintf("%.20s", deal.Mechanism)
+	h.undoDeal(t, false) // the peer's last worker for this attempt did not start it
+	h.makeDeal(t, host, deal, market.Never)
+	h.store.Then(true, func() { close(stored) })
+	h.mu.Unlock()
+	select {
+	case <-stored:
+	case <-c.Context().Done():
+		return none{}, context.Canceled
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if t.at != host || !t.sent {
+		return none{}, errNotAwarded
+	}
+	return none{}, nil
+}
+
+// hostingFor serves a worker's call about a guest by making it of the guest's own hub.
+func (h *Hub) hostingFor(serveOwn func(*call) error) func(*call) error {
+	return func(c *call) error {
+		id, _ := strconv.ParseUint(c.PathValue("task"), 10, 64)
+		h.mu.Lock()
+		var home *peer
+		if i := slices.IndexFunc(h.peers, func(p *peer) bool { return p.owns(market.JobID(id)) }); i >= 0 && c.login.Role == portal.Worker {
+			home = h.peers[i]
+		}
+		h.mu.Unlock()
+		if home == nil {
+			return serveOwn(c)
+		}
+		request, err := home.client.NewRequest(c.Context(), c.Method, strings.TrimPrefix(c.URL.EscapedPath(), portal.Prefix), c.Body)
+		if err != nil {
+			return err
+		}
+		request.ContentLength = c.ContentLength
+		request.Header.Set(workerHeader, c.login.Name)
+		request.Header.Set(portal.ChecksumHeader, c.Header.Get(portal.ChecksumHeader))
+		response, err := home.client.Do(request)
+		switch status := portal.StatusOf(err); {
+		case status == http.StatusUnauthorized:
+			return errNotAwarded
+		case status != 0:
+			return err
+		case err != nil:
+			return refuse(http.StatusServiceUnavailable, "the task's own hub is out of reach")
+		}
+		defer response.Body.Close()
+		c.response.Header().Set(portal.ChecksumHeader, response.Header.Get(portal.ChecksumHeader))
+		setType(c.response, "application/octet-stream")
+		if _, err := io.Copy(c.response, response.Body); err != nil {
+			panic(http.ErrAbortHandler) // half an answer must not look whole
+		}
+		return nil
+	}
+}
+
+// guestLog is a peer's question about the output of one of its tasks.
+type guestLog struct {
+	Worker string        `json:"worker"`
+	Query  work.LogQuery `json:"query"`
+}
+
+func (h *Hub) askAbroad(ctx context.Context, host string, q guestLog) (chunk []byte, err error) {
+	h.mu.Lock()
+	p := h.member(host).peer
+	h.mu.Unlock()
+	if p == nil {
+		return nil, portal.ErrUnreachable
+	}
+	err = p.client.Call(ctx, http.MethodPost, "/peer/logs", q, &chunk)
+	return chunk, err
+}
+
+func (h *Hub) sendGuestLog(c *call, q guestLog) ([]byte, error) {
+	h.mu.Lock()
+	p := c.login.member.peer
+	h.mu.Unlock()
+	if p == nil || !p.owns(q.Query.Attempt.Job) || !validName.MatchString(q.Worker) {
+		return nil, errNotAwarded
+	}
+	chunk, err := h.ask(c.Context(), q.Worker, q.Query)
+	if err != nil {
+		return nil, refuse(http.StatusServiceUnavailable, "the worker does not answer")
+	}
+	return chunk, nil
+}
+
+// sendCharges tells a peer what this hub's users have paid for work there, after the entries that it has.
+func (h *Hub) sendCharges(c *call) ([]store.Clearing, error) {
+	after, _ := strconv.ParseInt(c.URL.Query().Get("after"), 10, 64)
+	return h.store.Clearings(c.login.Name, after)
+}
+
+// collectCharges enters a peer's payments in this hub's ledger, so that the two agree.
+func (h *Hub) collectCharges(ctx context.Context, p *peer) error {
+	var entries []store.Clearing
+	if err := p.client.Call(ctx, http.MethodGet, fmt.Sprintf("/peer/charges?after=%d", p.record.Cleared), nil, &entries); err != nil || len(entries) == 0 {
+		return err
+	}
+	record := p.record
+	record.Cleared = entries[len(entries)-1].Number
+	entries = slices.DeleteFunc(entries, func(e store.Clearing) bool {
+		worker := h.memberNamed(e.Worker)
+		return !p.owns(e.Task) || e.Amount < 0 || e.Amount > MostFunds || worker == nil || worker.Role != portal.Worker
+	})
+	entered, err := h.store.Clear(p.member.Name, record, entries)
+	if err != nil {
+		return err
+	}
+	p.record = record
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, e := range entered {
+		charge(p.member, h.member(e.Worker), e.Amount)
+	}
+	return nil
+}
