@@ -78,7 +78,7 @@ type bodyOf struct {
 
 func (b bodyOf) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = broken(b.ctx, err)
 	}
 	return n, err

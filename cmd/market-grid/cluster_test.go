@@ -54,8 +54,11 @@ func startCluster(t *testing.T) (urls []string, servers []*exec.Cmd) {
 	for _, url := range urls {
 		eventually(t, "the servers know each other", func() bool {
 			conn, err := nats.Connect(url)
+			if err != nil {
+				return false
+			}
 			defer conn.Close()
-			return err == nil && len(conn.Servers()) == 3
+			return len(conn.Servers()) == 3
 		})
 	}
 	return urls, servers

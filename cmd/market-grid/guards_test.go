@@ -45,9 +45,9 @@ func TestEveryCallNeedsTheRightLogin(t *testing.T) {
 		status int
 		calls  []string
 	}{
-		{stranger, http.StatusUnauthorized, []string{"GET /jobs", "POST /jobs", "GET /nodes", "POST /join", "GET " + link.Path, "GET /nothing"}},
+		{stranger, http.StatusUnauthorized, []string{"GET /jobs", "POST /jobs", "GET /nodes", "POST /join", "GET " + portal.LinkPath, "GET /nothing"}},
 		{invited, http.StatusUnauthorized, []string{"GET /jobs", "GET /nodes"}},
-		{g.addUser("ann").login(), http.StatusForbidden, []string{"POST /invitations", "POST /grants", "DELETE /members/desk", "POST /peers", "GET " + link.Path, "POST /join"}},
+		{g.addUser("ann").login(), http.StatusForbidden, []string{"POST /invitations", "POST /grants", "DELETE /members/desk", "POST /peers", "GET " + portal.LinkPath, "POST /join"}},
 		{worker, http.StatusForbidden, []string{"POST /jobs", "GET /tasks", "GET /jobs/" + id + "/logs", "POST /grants", "GET /peer/charges"}},
 	} {
 		for _, call := range c.calls {

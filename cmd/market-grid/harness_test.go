@@ -135,11 +135,10 @@ func (m *member) await(ref string, state portal.State) (task portal.Task) {
 	return task
 }
 
-// awaitOutput returns what a job has printed, once that holds the words.
-func (m *member) awaitOutput(ref, words string) (output string) {
+// awaitOutput returns once a job has printed the words.
+func (m *member) awaitOutput(ref, words string) {
 	m.t.Helper()
-	eventually(m.t, "job "+ref+" prints "+words, func() bool { output = m.run("logs", ref); return strings.Contains(output, words) })
-	return output
+	eventually(m.t, "job "+ref+" prints "+words, func() bool { return strings.Contains(m.run("logs", ref), words) })
 }
 
 // awaitReason returns once the job waits with those words in its reason.

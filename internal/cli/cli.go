@@ -25,7 +25,7 @@ func Version() string {
 }
 
 // Exit is returned by a command that has said all there is to say, and exits with this status.
-type Exit int
+type Exit int //nolint:errname // it is a status first
 
 func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 

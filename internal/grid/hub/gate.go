@@ -32,9 +32,10 @@ func (h *Hub) agentNamed(name string) *protocols.Agent {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, p := range h.peers {
-		if name == p.broker.Name {
+		switch name {
+		case p.broker.Name:
 			return p.broker
-		} else if name == p.coordinator.Name {
+		case p.coordinator.Name:
 			return p.coordinator
 		}
 	}

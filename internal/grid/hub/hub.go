@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -125,8 +126,8 @@ func (h *Hub) Close() error {
 		h.portal.Close()
 	}
 	h.calls.Wait()
-	for i := len(h.undo) - 1; i >= 0; i-- {
-		h.undo[i]()
+	for _, undo := range slices.Backward(h.undo) {
+		undo()
 	}
 	if cause := context.Cause(h.ctx); !errors.Is(cause, errClosed) {
 		return cause

@@ -18,7 +18,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -70,7 +69,7 @@ func (h *Hub) routes() http.Handler {
 	route("POST", "/grants", owner, exchange(h.grant))
 	route("POST", "/invitations", owner, exchange(h.invite))
 	route("DELETE", "/members/{name}", owner, answer(h.revoke))
-	route("GET", link.Path, nodes, h.carryMessages)
+	route("GET", portal.LinkPath, nodes, h.carryMessages)
 	route("POST", "/worker/status", workers, exchange(h.hearStatus))
 	route("GET", "/worker/tasks/{task}/{attempt}/order", nodes, h.hostingFor(answer(h.order)))
 	route("GET", "/worker/tasks/{task}/{attempt}/inputs", nodes, h.hostingFor(h.sendInputs))

@@ -132,7 +132,7 @@ func (c client) Ended(r agents.Receipt) {
 	update.Task = t.FullTask
 	c.store.Queue(update, func() {
 		if update.EndsJob != 0 && j.Inputs != "" {
-			go os.Remove(c.path(inputsFolder, j.Inputs)) //nolint:errcheck // the next start sweeps up what is left
+			go os.Remove(c.path(inputsFolder, j.Inputs)) // the next start sweeps up what is left
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()

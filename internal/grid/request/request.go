@@ -134,7 +134,7 @@ func inEnvironment(program string) bool {
 func (r *Request) findInterpreter(program string) error {
 	file, err := os.Open(program)
 	if err != nil {
-		return nil //nolint:nilerr // a program can be executable without being readable
+		return nil // a program can be executable without being readable
 	}
 	defer file.Close()
 	first, _ := bufio.NewReader(file).ReadSlice('\n')

@@ -132,5 +132,5 @@ func (c *Contracts) flush() error {
 func (c *Contracts) Close() {
 	close(c.stopping)
 	<-c.done
-	c.database.close()
+	c.close()
 }

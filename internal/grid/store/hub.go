@@ -48,14 +48,14 @@ func OpenHub(path string, expected bool, trouble func(error)) (*Hub, error) {
 		return nil, err
 	}
 	h := &Hub{database: d}
-	h.queue.start(d, trouble)
+	h.start(d, trouble)
 	return h, nil
 }
 
 // Close makes one last attempt to store what is queued.
 func (h *Hub) Close() {
-	h.queue.stop()
-	h.database.close()
+	h.stop()
+	h.close()
 }
 
 // Setting reads a setting into value, which it leaves alone if there is none.

@@ -111,7 +111,7 @@ type Tally struct {
 func (h *Hub) tallies(span, where string, args ...any) ([]Tally, error) {
 	// With a single min(), SQLite takes the plain columns from the row that has it.
 	return collect(h.database, func(t *Tally) []any {
-		return append(append(t.Job.fields(), &t.Waiting, &t.Running, &t.Done, &t.Failed, &t.Cancelled, &t.Files, &t.Price, new(int)), t.Example.fields()...)
+		return append(append(t.fields(), &t.Waiting, &t.Running, &t.Done, &t.Failed, &t.Cancelled, &t.Files, &t.Price, new(int)), t.Example.fields()...)
 	}, "SELECT "+jobColumns+`, sum(state = 'waiting'), sum(state = 'running'), sum(state = 'done'), sum(state = 'failed'), sum(state = 'cancelled'),
 		sum(files), sum(price), min(instr('running waiting failed cancelled done', state)), `+taskColumns+`
 		FROM jobs CROSS JOIN tasks ON tasks.id BETWEEN `+span+" WHERE "+where+" GROUP BY jobs.id ORDER BY jobs.id", args...)

@@ -122,7 +122,7 @@ func (all *orders) drop(unwanted func(*order) bool) {
 	all.kept = slices.DeleteFunc(all.kept, func(o *order) bool {
 		gone := o.users == 0 && unwanted(o)
 		if gone && o.inputs != "" {
-			go os.Remove(o.inputs) //nolint:errcheck // the next life tries again
+			go os.Remove(o.inputs) // the next life tries again
 		}
 		return gone
 	})

@@ -34,7 +34,7 @@ func (r *run) collect(output *work.Output, exit jail.Exit, staged bundle.Listing
 	}
 	files, err := bundle.Changed(r.berth.work, staged, patterns)
 	if output.Notes = files.Notes; len(files.Notes) > mostNotes {
-		output.Notes = append(files.Notes[:mostNotes:mostNotes], fmt.Sprintf("and %d more like these", len(files.Notes)-mostNotes))
+		output.Notes = append(output.Notes[:mostNotes], fmt.Sprintf("and %d more like these", len(files.Notes)-mostNotes))
 	}
 	switch {
 	case err != nil:

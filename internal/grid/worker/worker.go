@@ -104,7 +104,7 @@ func Run(ctx context.Context, config Config) error {
 		w.hub.Close()
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // it was told to stop
 		case portal.StatusOf(err) == http.StatusUnauthorized:
 			return fmt.Errorf("the hub has revoked the login of %s; join again with a new invitation", config.Login.Name)
 		case !errors.Is(err, errRestart):
