@@ -6,5 +6,6 @@
 //
 // On Linux each job has a Landlock domain of its own, and its main process is a child subreaper. While that
 // process lives, the job is therefore exactly its descendants. When it exits they fall to the warden, which
-// kills every child that it did not start. Elsewhere there is no isolation, and a job is a process group.
+// kills every child that it did not start. Jobs also inherit the warden's seccomp filter, which refuses some of
+// what Landlock lets through. Elsewhere there is no isolation, and a job is a process group.
 package jail

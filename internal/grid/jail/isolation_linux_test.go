@@ -116,13 +116,13 @@ func TestJobCannotSignalOrTraceOthers(t *testing.T) {
 
 func TestUnixSocketsOutsideTheJobAreClosed(t *testing.T) {
 	t.Parallel()
-	for since, address := range map[int]string{scopesSince: fmt.Sprint("@jail-test-", os.Getpid()), 9: filepath.Join(t.TempDir(), "s")} {
+	for since, address := range map[int]string{scopesSince: fmt.Sprint("@jail-test-", os.Getpid()), namedSocketsSince: socketPath(t)} {
 		t.Run(fmt.Sprint("version ", since), func(t *testing.T) {
 			needsLandlock(t, since)
 			listener, err := net.Listen("unix", address)
 			must(t, err)
 			defer listener.Close()
-			n := newNode(t)
+			n := nodeAt(t, since, true) // with no filter, so that the refusal is Landlock's
 			n.refused(n.role("dial", "unix", address))
 		})
 	}
@@ -158,7 +158,7 @@ func TestOlderKernelsIsolateWhatTheyCan(t *testing.T) {
 				t.Errorf("version %d without Unconfined: %v", version, err)
 			}
 		}
-		n := openNode(t, t.TempDir(), func(s *settings) { s.Landlock = version })
+		n := openNode(t, t.TempDir(), func(s *settings) { s.Landlock, s.Unconfined = version, version < scopesSince })
 		spec := n.shell(`sleep 600 & echo $! | tee file`)
 		n.succeeds(spec)
 		wantGone(t, printedPIDs(t, spec, 1))

@@ -11,8 +11,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// scopesSince is the Landlock version that confines signals and abstract Unix sockets.
-const scopesSince = 6
+// The versions of Landlock that first confined these.
+const (
+	scopesSince       = 6 // signals and abstract Unix sockets
+	namedSocketsSince = 9
+)
 
 const (
 	mayRead    = unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_READ_DIR
@@ -35,7 +38,7 @@ var rightsSince = map[uint64]int{
 	unix.LANDLOCK_ACCESS_FS_REFER:        2,
 	unix.LANDLOCK_ACCESS_FS_TRUNCATE:     3,
 	unix.LANDLOCK_ACCESS_FS_IOCTL_DEV:    5,
-	unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX: 9,
+	unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX: namedSocketsSince,
 }
 
 func landlockVersion() int {

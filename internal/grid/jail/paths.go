@@ -17,7 +17,7 @@ var gpuDevices = []string{"/dev/nvidia*", "/dev/kfd", "/dev/dri/renderD*", "/dev
 
 // Check returns nil if this machine can keep jobs from the node's files and from signalling other
 // processes. Otherwise it says why not.
-func Check() error { return checkVersion(landlockVersion()) }
+func Check() error { return checkIsolation(landlockVersion()) }
 
 func checkShares(config Config) error {
 	for _, share := range config.Shares {

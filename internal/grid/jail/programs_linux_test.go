@@ -28,7 +28,7 @@ func TestSystemFilesAndTheNetworkAreOpen(t *testing.T) {
 func TestPythonWithMultiprocessing(t *testing.T) {
 	t.Parallel()
 	needs(t, python)
-	n := newNode(t)
+	n := openNode(t, t.TempDir(), func(s *settings) { s.Unconfined = s.Landlock < namedSocketsSince })
 	spec := n.command(python, "fit.py")
 	spec.Env = append(spec.Env, "TMPDIR=.") // a socket's path must be short
 	write(t, filepath.Join(spec.Folder, "fit.py"), `

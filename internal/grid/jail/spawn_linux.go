@@ -60,7 +60,10 @@ func newSpawner(s settings) (*spawner, error) {
 		files.Cur = min(files.Cur, mostOpenFiles)
 		_ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &files)
 	}
-	return sp, nil
+	if s.Unconfined {
+		return sp, nil
+	}
+	return sp, jobFilter(s.Landlock).install()
 }
 
 // spawn starts the job's main process. Its stdin is the warden's, /dev/null.

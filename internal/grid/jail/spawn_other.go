@@ -17,7 +17,7 @@ const (
 
 func landlockVersion() int { return 0 }
 
-func checkVersion(int) error {
+func checkIsolation(int) error {
 	return errors.New("jobs cannot be isolated here: that takes Landlock, which only Linux has")
 }
 

@@ -8,6 +8,7 @@ type Config struct {
 	// Private paths stay closed even inside a share or a system path. A job's own folders may lie in one.
 	Private []string
 	// Unconfined runs jobs with whatever isolation there is, even none, where [Check] fails.
+	// Everywhere, it spares them the seccomp filter, which some harmless programs run into.
 	Unconfined bool
 	// FullPriority leaves jobs at the worker's priority. Otherwise they get about a tenth of a contested core.
 	FullPriority bool

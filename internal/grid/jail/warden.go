@@ -39,8 +39,10 @@ func open(s settings) (*Warden, error) {
 	if !serveCalled.Load() {
 		return nil, errors.New("jail.Serve must be called at the start of main")
 	}
-	if err := checkVersion(s.Landlock); err != nil && !s.Unconfined {
-		return nil, err
+	if !s.Unconfined {
+		if err := checkIsolation(s.Landlock); err != nil {
+			return nil, err
+		}
 	}
 	w := &Warden{failed: make(chan struct{}), gone: make(chan struct{}), running: map[uint64]*Process{}}
 	w.queued.L = &w.mu
