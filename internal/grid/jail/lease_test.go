@@ -28,14 +28,21 @@ func init() {
 	}
 }
 
-func TestJobIsSuspendedUnderAFrozenWorkerAndEndsWithIt(t *testing.T) {
-	t.Parallel()
-	spec := (&node{t: t, dir: t.TempDir()}).sprawl("wait")
+// workerFor returns a worker in a process group of its own, not yet started.
+func workerFor(t *testing.T, spec Spec) *exec.Cmd {
 	encoded, err := json.Marshal(spec)
 	must(t, err)
 	self, _ := os.Executable()
 	worker := exec.CommandContext(t.Context(), self, string(encoded), self)
 	worker.Env = []string{roleVariable + "=worker"}
+	worker.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return worker
+}
+
+func TestJobIsSuspendedUnderAFrozenWorkerAndEndsWithIt(t *testing.T) {
+	t.Parallel()
+	spec := (&node{t: t, dir: t.TempDir()}).sprawl("wait")
+	worker := workerFor(t, spec)
 	stdin, err := worker.StdinPipe()
 	must(t, err)
 	stdout, err := worker.StdoutPipe()

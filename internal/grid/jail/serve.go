@@ -12,6 +12,9 @@ import (
 )
 
 const (
+	// wardenName shares no word with the worker's, so that pkill and killall leave the warden to end the jobs.
+	wardenName = "job-warden"
+
 	wardenVariable  = "GRIDMARKET_WARDEN"
 	shutDownProblem = "the worker shut down"
 )

@@ -53,8 +53,7 @@ func newSpawner(s settings) (*spawner, error) {
 	}
 	// Where the scheduler groups processes by session, only the session's niceness counts against the owner's.
 	_ = os.WriteFile("/proc/self/autogroup", []byte(strconv.Itoa(sp.niceness)), 0)
-	// Under a name of its own, it outlives a killall of the worker and can end the jobs.
-	_ = os.WriteFile("/proc/self/comm", []byte("grid-warden"), 0)
+	_ = os.WriteFile("/proc/self/comm", []byte(wardenName), 0)
 	var files syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
 		files.Cur = min(files.Cur, mostOpenFiles)

@@ -85,7 +85,7 @@ func (w *Warden) launch() error {
 	w.orders, w.reports = orders, reports
 	w.cmd = &exec.Cmd{
 		Path:       self,
-		Args:       []string{os.Args[0], "warden"},
+		Args:       []string{wardenName},
 		Env:        []string{wardenVariable + "=1"},
 		Stderr:     os.Stderr,
 		ExtraFiles: []*os.File{theirOrders, theirReports},
