@@ -43,6 +43,9 @@ func newSpawner(s settings) (*spawner, error) {
 	if err := adoptOrphans(); err != nil {
 		return nil, err
 	}
+	if s.Disowned != "" {
+		_ = disown(s.Disowned) // not every kernel and file system can, and the node's keys don't depend on it
+	}
 	priority, err := unix.Getpriority(unix.PRIO_PROCESS, 0)
 	if err != nil {
 		return nil, os.NewSyscallError("getpriority", err)

@@ -5,6 +5,7 @@ package jail
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +23,11 @@ func checkIsolation(int) error {
 }
 
 func executable() (string, error) { return os.Executable() }
+
+func startApart(_ *settings, command func() *exec.Cmd) (*exec.Cmd, error) {
+	cmd := command()
+	return cmd, startChild(cmd)
+}
 
 func pipe() (ends [2]int, err error) {
 	syscall.ForkLock.RLock()

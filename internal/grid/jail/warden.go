@@ -32,7 +32,7 @@ type Warden struct {
 //
 // On Linux the caller becomes a child subreaper, so that it can end the jobs if the warden is killed.
 func Open(config Config) (*Warden, error) {
-	return open(settings{Config: config, Landlock: landlockVersion(), GPUDevices: gpuDevices})
+	return open(settings{Config: config, Landlock: landlockVersion(), GPUDevices: gpuDevices, Disowned: "/etc"})
 }
 
 func open(s settings) (*Warden, error) {
@@ -46,7 +46,7 @@ func open(s settings) (*Warden, error) {
 	}
 	w := &Warden{failed: make(chan struct{}), gone: make(chan struct{}), running: map[uint64]*Process{}}
 	w.queued.L = &w.mu
-	if err := w.launch(); err != nil {
+	if err := w.launch(&s); err != nil {
 		return nil, fmt.Errorf("cannot start the process that runs jobs: %w", err)
 	}
 	encoder, decoder := gob.NewEncoder(w.orders), gob.NewDecoder(w.reports)
@@ -63,7 +63,7 @@ func open(s settings) (*Warden, error) {
 	return w, nil
 }
 
-func (w *Warden) launch() error {
+func (w *Warden) launch(s *settings) error {
 	self, err := executable()
 	if err != nil {
 		return err
@@ -83,25 +83,33 @@ func (w *Warden) launch() error {
 	}
 	defer theirReports.Close()
 	w.orders, w.reports = orders, reports
-	w.cmd = &exec.Cmd{
-		Path:       self,
-		Args:       []string{wardenName},
-		Env:        []string{wardenVariable + "=1"},
-		Stderr:     os.Stderr,
-		ExtraFiles: []*os.File{theirOrders, theirReports},
-		// In a session of its own, neither it nor a job has the owner's terminal or hears its Ctrl-C.
-		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
-	_, err = children.start(func() (int, error) {
-		if err := w.cmd.Start(); err != nil {
-			return 0, err
-		}
-		return w.cmd.Process.Pid, nil
-	})
+	w.cmd, err = startApart(s, func() *exec.Cmd { return wardenCommand(self, theirOrders, theirReports) })
 	if err != nil {
 		orders.Close()
 		reports.Close()
 	}
+	return err
+}
+
+func wardenCommand(self string, pipes ...*os.File) *exec.Cmd {
+	return &exec.Cmd{
+		Path:       self,
+		Args:       []string{wardenName},
+		Env:        []string{wardenVariable + "=1"},
+		Stderr:     os.Stderr,
+		ExtraFiles: pipes,
+		// In a session of its own, neither it nor a job has the owner's terminal or hears its Ctrl-C.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+}
+
+func startChild(cmd *exec.Cmd) error {
+	_, err := children.start(func() (int, error) {
+		if err := cmd.Start(); err != nil {
+			return 0, err
+		}
+		return cmd.Process.Pid, nil
+	})
 	return err
 }
 

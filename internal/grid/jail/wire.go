@@ -13,6 +13,7 @@ type settings struct {
 	Config
 	Landlock   int      // the version to use; 0 for none
 	GPUDevices []string // patterns
+	Disowned   string   // a folder in which root's jobs get only the rights of others
 }
 
 type greeting struct{ Problem string }
