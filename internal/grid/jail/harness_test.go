@@ -40,7 +40,7 @@ func newNode(tb testing.TB, shares ...Share) *node {
 
 func openNode(tb testing.TB, dir string, adjust func(*settings)) *node {
 	tb.Helper()
-	s := settings{Config: Config{Private: []string{dir}, Unconfined: Check() != nil}, Landlock: landlockVersion()}
+	s := settings{Config: Config{Private: []string{dir}, Unconfined: Check() != nil}, Landlock: landlockVersion(), Disowned: "/etc"}
 	adjust(&s)
 	self, err := os.Executable()
 	must(tb, err)
