@@ -93,6 +93,16 @@ func TestJobYieldsToTheOwner(t *testing.T) {
 	eventually(t, "it is the OOM killer's first choice", func() bool { return readProc(pid, "oom_score_adj") == "1000\n" })
 }
 
+func TestJobsTimersAreAsExactAsTheWorkers(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	want, err := exec.Command("cat", "/proc/self/timerslack_ns").Output()
+	must(t, err)
+	if got := n.succeeds(n.command("cat", "/proc/self/timerslack_ns")); got != string(want) {
+		t.Errorf("its slack is %q, and the worker's %q", got, want)
+	}
+}
+
 func TestProcessesAreFoundWithoutTheKernelsListsOfChildren(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)

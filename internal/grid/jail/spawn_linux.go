@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strconv"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -31,8 +32,9 @@ func exitNotice(pid int) (int, error) { return unix.PidfdOpen(pid, 0) }
 
 // A spawner starts jobs' main processes.
 type spawner struct {
-	confiner *confiner // nil without Landlock
-	niceness int
+	confiner   *confiner // nil without Landlock
+	niceness   int
+	timerSlack time.Duration
 }
 
 // newSpawner also makes this process fit to be a warden.
@@ -50,7 +52,7 @@ func newSpawner(s settings) (*spawner, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("getpriority", err)
 	}
-	sp := &spawner{niceness: s.jobNiceness(20 - priority)}
+	sp := &spawner{niceness: s.jobNiceness(20 - priority), timerSlack: s.TimerSlack}
 	if s.Landlock > 0 {
 		sp.confiner = newConfiner(s)
 	}
@@ -86,6 +88,7 @@ func (sp *spawner) spawn(spec Spec, stdout, stderr int) (int, error) {
 	s.add("prctl", unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
 	s.add("prctl", unix.SYS_PRCTL, unix.PR_SET_CHILD_SUBREAPER, 1)
 	s.add("prctl", unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL))
+	s.add("prctl", unix.SYS_PRCTL, unix.PR_SET_TIMERSLACK, uintptr(sp.timerSlack))
 	s.add("setpgid", unix.SYS_SETPGID)
 	s.add("dup3", unix.SYS_DUP3, uintptr(stdout), 1)
 	s.add("dup3", unix.SYS_DUP3, uintptr(stderr), 2)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,6 +29,8 @@ func startApart(_ *settings, command func() *exec.Cmd) (*exec.Cmd, error) {
 	cmd := command()
 	return cmd, startChild(cmd)
 }
+
+func slacken() (time.Duration, func()) { return 0, func() {} }
 
 func pipe() (ends [2]int, err error) {
 	syscall.ForkLock.RLock()

@@ -83,6 +83,9 @@ func (w *Warden) launch(s *settings) error {
 	}
 	defer theirReports.Close()
 	w.orders, w.reports = orders, reports
+	var restore func()
+	s.TimerSlack, restore = slacken()
+	defer restore()
 	w.cmd, err = startApart(s, func() *exec.Cmd { return wardenCommand(self, theirOrders, theirReports) })
 	if err != nil {
 		orders.Close()

@@ -11,9 +11,10 @@ const (
 
 type settings struct {
 	Config
-	Landlock   int      // the version to use; 0 for none
-	GPUDevices []string // patterns
-	Disowned   string   // a folder in which root's jobs get only the rights of others
+	Landlock   int           // the version to use; 0 for none
+	GPUDevices []string      // patterns
+	Disowned   string        // a folder in which root's jobs get only the rights of others
+	TimerSlack time.Duration // the worker's, for jobs to get back
 }
 
 type greeting struct{ Problem string }
