@@ -69,6 +69,9 @@ func diskUse(folders []string) (total int64) {
 	type identity struct{ device, inode uint64 }
 	seen := map[identity]bool{}
 	for _, folder := range folders {
+		if isEmpty(folder) {
+			continue
+		}
 		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || path == folder {
 				return nil //nolint:nilerr // files come and go under a running job
@@ -85,6 +88,25 @@ func diskUse(folders []string) (total int64) {
 		})
 	}
 	return total
+}
+
+// isEmpty spares most brief jobs the walk, which costs twice as much. In doubt it says no.
+func isEmpty(folder string) bool {
+	fd, err := syscall.Open(folder, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer syscall.Close(fd)
+	var entries [512]byte
+	for {
+		n, err := syscall.ReadDirent(fd, entries[:])
+		if n <= 0 {
+			return err == nil
+		}
+		if _, count, _ := syscall.ParseDirent(entries[:n], 1, nil); count > 0 {
+			return false
+		}
+	}
 }
 
 func cpuTime(usage *syscall.Rusage) time.Duration {
