@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -43,6 +45,14 @@ func ReadLogin(file string) (login Login, err error) {
 }
 
 func (l Login) complete() bool { return len(l.Addresses) > 0 && l.Pin != "" && l.Secret != "" }
+
+// Local reports whether the hub can be reached only from its own machine.
+func (l Login) Local() bool {
+	return !slices.ContainsFunc(l.Addresses, func(address string) bool {
+		parsed, err := netip.ParseAddrPort(address)
+		return err != nil || !parsed.Addr().IsLoopback()
+	})
+}
 
 const tokenPrefix = "gm1_"
 

@@ -30,7 +30,8 @@ func troubledGrid(seed int) (yaml string, mayFail bool) {
 	var text strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
 	line("seed: %d\npolicy: %s", seed, policy)
-	line("market: {lease: %s, max_wait: %s, auction: %s, step: 0.2}", pick("20s", "2m"), pick("5m", "48h"), pick("sealed", "sealed", "english", "dutch"))
+	line("market: {lease: %s, max_wait: %s, auction: %s, step: 0.2, fair_turns: %s}",
+		pick("20s", "2m"), pick("5m", "48h"), pick("sealed", "sealed", "english", "dutch"), []string{"0s", "0s", "1h"}[seed%3])
 	coordinators := 1 + r.IntN(sites)
 	if discovery != "directory" {
 		coordinators = sites

@@ -3,6 +3,7 @@ package hub
 // Where the hub listens, and the addresses that it gives to others.
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -16,22 +17,13 @@ const DefaultPort = "7428"
 
 // listen keeps to the port of earlier starts where the owner names none, as every login holds it.
 func (h *Hub) listen() (net.Listener, error) {
-	var before struct{ Listen, Advertise string }
-	if err := h.store.Setting("address", &before); err != nil {
+	var formerPort string
+	if err := h.store.Setting("port", &formerPort); err != nil {
 		return nil, err
 	}
-	host, port, err := splitAddress("--listen", h.Listen)
+	host, port, err := splitAddress("--listen", cmp.Or(h.Listen, "127.0.0.1"))
 	if err != nil {
 		return nil, err
-	}
-	formerHost, formerPort, _ := splitAddress("", before.Listen)
-	if h.Listen == "" {
-		if host = formerHost; before.Listen == "" {
-			host = "127.0.0.1"
-		}
-		if h.Advertise == "" {
-			h.Advertise = before.Advertise
-		}
 	}
 	if port == "" || port == "0" && formerPort != "" {
 		port = formerPort
@@ -47,9 +39,8 @@ func (h *Hub) listen() (net.Listener, error) {
 		}
 	}
 	bound := listener.Addr().(*net.TCPAddr)
-	before.Listen, before.Advertise = net.JoinHostPort(host, strconv.Itoa(bound.Port)), h.Advertise
-	if err = h.identity.locate(host, bound, h.Advertise); err == nil {
-		err = h.store.Set("address", before)
+	if err = h.identity.locate(host, bound, h.Advertise); err == nil && formerPort != strconv.Itoa(bound.Port) {
+		err = h.store.Set("port", strconv.Itoa(bound.Port))
 	}
 	if err != nil {
 		listener.Close()
@@ -74,7 +65,9 @@ func splitAddress(flag, address string) (host, port string, err error) {
 func (i *identity) locate(host string, bound *net.TCPAddr, advertise string) error {
 	port := strconv.Itoa(bound.Port)
 	i.local, i.public, i.loopback = bound.String(), []string{net.JoinHostPort(host, port)}, bound.IP.IsLoopback() && advertise == ""
-	if bound.IP.IsUnspecified() {
+	if bound.IP.IsLoopback() {
+		i.public = []string{i.local}
+	} else if bound.IP.IsUnspecified() {
 		i.local, i.public = net.JoinHostPort("127.0.0.1", port), machineAddresses(port)
 	}
 	if advertise != "" {

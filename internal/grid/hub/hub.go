@@ -29,7 +29,7 @@ import (
 type Config struct {
 	// Dir must be locked for as long as the hub runs.
 	Dir home.Dir
-	// Listen is HOST:PORT, or empty for where the hub listened before and at first for loopback.
+	// Listen is HOST:PORT, by default loopback and the port of the last start.
 	// Advertise, if set, is the address that invitations give instead.
 	Listen, Advertise string
 	Policy            agents.Policy

@@ -55,7 +55,7 @@ func (h *Hub) joinPeer(c *call, wish portal.Peering) (portal.Peer, error) {
 	switch {
 	case err != nil || invited.Role != portal.Hub:
 		return portal.Peer{}, refuse(http.StatusBadRequest, "this is not an invitation from `market-grid invite hub`")
-	case h.identity.loopback && !strings.HasPrefix(invited.Addresses[0], "127."):
+	case h.identity.loopback && !invited.Local():
 		return portal.Peer{}, refuse(http.StatusConflict, "the other hub could not reach this one, which listens on loopback; start it with --listen")
 	}
 	h.changing.Lock()
@@ -64,7 +64,9 @@ func (h *Hub) joinPeer(c *call, wish portal.Peering) (portal.Peer, error) {
 	if err := cmp.Or(err, h.mayTradeWith(invited.Pin, nil)); err != nil {
 		return portal.Peer{}, err
 	}
-	there, err := portal.Join(c.Context(), wish.Token)
+	patience, cancel := context.WithTimeout(c.Context(), 15*time.Second) // as submissions wait meanwhile
+	defer cancel()
+	there, err := portal.Join(patience, wish.Token)
 	if err != nil {
 		return portal.Peer{}, refuse(http.StatusBadGateway, "the other hub: %v", err)
 	}
