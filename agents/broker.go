@@ -21,6 +21,7 @@ type Broker struct {
 	client     Client
 	ledger     *market.Ledger
 	mayHaveRun func(market.Attempt) bool
+	revise     func(*market.Job) *market.Job
 	// woke is when the broker last found that it had been frozen.
 	woke  market.Time
 	cases table[market.JobID, jobCase]
@@ -104,12 +105,14 @@ type Brokerage struct {
 	// MayHaveRun is for a host that sees every award. An attempt for which it reports false, and that is
 	// then lost, is asked for again at once and uses up no retry.
 	MayHaveRun func(market.Attempt) bool
+	// Revise, if set, returns the job to ask for at a retry: the same, or a copy with another Access.
+	Revise func(*market.Job) *market.Job
 }
 
 // NewBroker returns a broker with no jobs.
 func NewBroker(id Identity, with Brokerage) *Broker {
 	return &Broker{
-		agent: newAgent(id), route: with.Route, contacts: with.Contacts, client: with.Client, ledger: with.Ledger, mayHaveRun: with.MayHaveRun,
+		agent: newAgent(id), route: with.Route, contacts: with.Contacts, client: with.Client, ledger: with.Ledger, mayHaveRun: with.MayHaveRun, revise: with.Revise,
 		wallets: map[walletKey]*wallet{}, earnings: map[*protocols.Agent]*market.Account{},
 	}
 }
@@ -335,7 +338,9 @@ func (b *Broker) endAttempt(c *jobCase, r Receipt) {
 	b.unschedule(&c.due)
 	r.Price = b.pay(c, r.Manager, r.Price)
 	if b.tryAgain(c, r.Outcome) {
-		b.client.Waiting(c.job, "")
+		if b.client.Waiting(c.job, ""); b.revise != nil {
+			c.job = b.revise(c.job)
+		}
 		b.requestWhenFunded(c)
 		return
 	}

@@ -19,6 +19,21 @@ type Funding struct {
 	Period    time.Duration
 	// Open says that a [Grant] may come, so that a job without funds waits and is not rejected.
 	Open bool
+	// Horizon, unless zero, is the most run time that money is set aside for, so that a backlog of long
+	// jobs does not tie up all of it. A job that costs more than is left at its end pays what is left.
+	Horizon time.Duration
+}
+
+// Cover returns what is set aside for a job at a price. The Funding may be nil.
+func (f *Funding) Cover(job *market.Job, price market.Rate) market.Money {
+	return min(price.For(f.coreHours(job)), job.Value)
+}
+
+func (f *Funding) coreHours(job *market.Job) float64 {
+	if f != nil && f.Horizon > 0 && job.Estimate > f.Horizon {
+		return market.CoreHours(job.Cores, f.Horizon)
+	}
+	return job.CoreHours()
 }
 
 // Grant tells a broker to add to the funds of one of a patron's users.
@@ -111,14 +126,14 @@ func (b *Broker) pledge(c *jobCase) market.Rate {
 	if !c.bidding {
 		c.bidding, w.bidding = true, w.bidding+1
 	}
-	need := c.job.CostAt(c.wanted)
+	need := w.patron.Funding.Cover(c.job, c.wanted)
 	more := max(min(need-c.pledged, w.funds.Balance()), 0)
 	b.ledger.Transfer(w.funds, w.pledged, more)
 	c.pledged += more
 	if b.remember(c); c.pledged >= need {
 		return c.wanted
 	}
-	return min(c.wanted, market.Rate(c.pledged.Credits()/c.job.CoreHours()))
+	return min(c.wanted, market.Rate(c.pledged.Credits()/w.patron.Funding.coreHours(c.job)))
 }
 
 // requestWhenFunded puts a job on the market as soon as its user can pay for it.
@@ -152,8 +167,7 @@ func (b *Broker) fund(w *wallet) {
 			b.withdraw(c)
 		}
 	}
-	for w.short == nil && len(w.unfunded) > 0 && (w.bidding == 0 || w.unfunded[0].job.CostAt(w.unfunded[0].wanted) <= w.funds.Balance()) {
-		c := w.unfunded[0]
+	for c := w.nextUnfunded(); c != nil && w.short == nil && (w.bidding == 0 || funding.Cover(c.job, c.wanted) <= w.funds.Balance()); c = w.nextUnfunded() {
 		w.unfunded = w.unfunded[1:]
 		if b.unschedule(&c.due); c.unfunded {
 			c.unfunded = false
@@ -169,6 +183,17 @@ func (b *Broker) fund(w *wallet) {
 	}
 }
 
+// nextUnfunded drops those that have been cancelled only when they come first, or cancelling an array
+// would take quadratic time.
+func (w *wallet) nextUnfunded() *jobCase {
+	for ; len(w.unfunded) > 0; w.unfunded = w.unfunded[1:] {
+		if c := w.unfunded[0]; !c.cancelled {
+			return c
+		}
+	}
+	return nil
+}
+
 // AwaitsAllowance reports whether a job waits for money that is to come. Only a host that shares the
 // broker's goroutine may call it.
 func (b *Broker) AwaitsAllowance() bool { return b.paydays > 0 }
@@ -178,7 +203,7 @@ func (b *Broker) hold(c *jobCase, price market.Rate) {
 	if c.escrow > 0 {
 		return
 	}
-	w, amount := c.wallet, c.job.CostAt(price)
+	w, amount := c.wallet, c.wallet.patron.Funding.Cover(c.job, price)
 	if b.unpledge(c); w.patron.Funding != nil {
 		amount = min(amount, w.funds.Balance())
 	}
@@ -205,12 +230,8 @@ func (b *Broker) pay(c *jobCase, seller *protocols.Agent, price market.Money) ma
 	w := c.wallet
 	b.unpledge(c)
 	b.ledger.Transfer(w.escrow, w.funds, c.escrow)
-	if c.escrow = 0; c.asked == nil {
-		if i := slices.Index(w.unfunded, c); i == 0 { // as when an array is cancelled, in constant time
-			w.unfunded = w.unfunded[1:]
-		} else if i > 0 {
-			w.unfunded = slices.Delete(w.unfunded, i, i+1)
-		}
+	if c.escrow = 0; c.asked == nil && !c.cancelled {
+		w.unfunded = slices.DeleteFunc(w.unfunded, func(other *jobCase) bool { return other == c })
 	}
 	if w.patron.Funding != nil {
 		price = min(price, w.funds.Balance())

@@ -34,7 +34,7 @@ type user struct {
 	stirred bool
 }
 
-// userQueue holds those of a user's waiting jobs that fit the same resources, memory aside.
+// userQueue holds those of a user's waiting jobs that are of one type and width.
 type userQueue struct {
 	user  *user
 	kind  jobKind
@@ -45,7 +45,6 @@ type userQueue struct {
 type jobKind struct {
 	line        *line
 	cores, gpus int
-	access      *market.Access
 }
 
 // turn is a request's place among its user's.
@@ -96,7 +95,7 @@ func (t *turns) join(r *request, plain market.Rank) {
 		r.turn = &turn{request: r, came: market.Never}
 	}
 	t.leave(r)
-	u, kind := t.userOf(r), jobKind{r.line, r.Job.Cores, r.Job.GPUs, r.Job.Access}
+	u, kind := t.userOf(r), jobKind{r.line, r.Job.Cores, r.Job.GPUs}
 	i := slices.IndexFunc(u.queues, func(q *userQueue) bool { return q.kind == kind })
 	if i < 0 {
 		if len(u.queues) == 0 {

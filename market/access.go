@@ -12,13 +12,17 @@ type Access struct {
 	User string `json:"user"`
 	// Paths are the files and folders that it reads where it runs. They are absolute and clean.
 	Paths []string `json:"paths,omitempty"`
+	// Avoid names the resources that have let it down.
+	Avoid []string `json:"avoid,omitempty"`
 }
 
 // Grants reports whether the resource's owner allows what a job needs. A nil Access is that of a
 // user whom no owner names, and needs no path.
 func (r *Resource) Grants(a *Access) bool { return a == nil && r.Users == nil || r.grantsAll(a) }
 
-func (r *Resource) grantsAll(a *Access) bool { return r.welcomes(a) && r.unshared(a) == "" }
+func (r *Resource) grantsAll(a *Access) bool {
+	return r.welcomes(a) && r.unshared(a) == "" && (a == nil || !slices.Contains(a.Avoid, r.Name))
+}
 
 func (r *Resource) welcomes(a *Access) bool {
 	return len(r.Users) == 0 || a != nil && slices.ContainsFunc(r.Users, func(user string) bool { return strings.EqualFold(user, a.User) })

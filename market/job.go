@@ -70,9 +70,6 @@ func (j *Job) CoreHours() float64 {
 // TruthfulBid spreads the job's Value over the work that it asks for.
 func (j *Job) TruthfulBid() Rate { return Rate(j.Value.Credits() / j.CoreHours()) }
 
-// CostAt is the most that the job is expected to cost at a price.
-func (j *Job) CostAt(price Rate) Money { return min(price.For(j.CoreHours()), j.Value) }
-
 // StartBy is the last instant at which the job may start.
 func (j *Job) StartBy() Time {
 	if j.Patience == 0 {

@@ -34,6 +34,8 @@ func (c Capacity) Minus(d Capacity) Capacity {
 
 // Resource is a machine or a cluster: a pool of equal cores. Only Cores is required.
 type Resource struct {
+	// Name is needed only for a job to avoid it.
+	Name string `json:"name,omitempty"`
 	// Type is a label, such as an operating system, that a job can ask for.
 	Type  string `json:"type,omitempty"`
 	Cores int    `json:"cores"`
@@ -139,6 +141,8 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		return "no suitable resource runs this user's jobs"
 	case noneLeft(func(l *Lot) bool { unshared = l.Resource.unshared(job.Access); return unshared == "" }):
 		return "no suitable resource shares " + unshared
+	case noneLeft(func(l *Lot) bool { return l.Resource.Grants(job.Access) }):
+		return "every suitable resource has let it down"
 	case noneLeft(func(l *Lot) bool { return l.LeastAskFor(job) <= bid }):
 		return "the job is worth less than any suitable resource asks"
 	}

@@ -96,6 +96,8 @@ type Task struct {
 	Price     float64   `json:"price"`
 	// Files is the number of files and folders that there are to fetch.
 	Files int `json:"files,omitempty"`
+	// Unkept tells of files that were left out, and of outputs that matched none.
+	Unkept string `json:"unkept,omitempty"`
 }
 
 // Receipt says how a task was placed and paid for.

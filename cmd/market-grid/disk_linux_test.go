@@ -61,3 +61,16 @@ func TestFullDiskGivesAnErrorAndLosesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkerWithoutRoomDoesNotUseUpAJobsRetries(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t)
+	g.addWorker("full", "--price", "0.5").limitFiles(100_000)
+	g.write("big", strings.Repeat("x", 200_000))
+	g.fails(1, "no retries left", "submit", "--wait", "--retries", "1", "wc", "big")
+	g.addWorker("sound", "--price", "2")
+	id := g.run("submit", "--retries", "1", "wc", "big")
+	if task := g.await(id, portal.Done); task.Node != "sound" || task.Attempts != 2 {
+		t.Errorf("it ended as %+v", task)
+	}
+}

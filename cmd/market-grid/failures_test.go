@@ -173,6 +173,18 @@ func TestResultOutlastsItsWorkerAndTheHub(t *testing.T) {
 	}
 }
 
+func TestCopyOfAWorkerReplacesIt(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t)
+	first, clone := g.addWorker("desk"), newMember(t, "clone")
+	if err := os.CopyFS(clone.dir, os.DirFS(first.dir)); err != nil {
+		t.Fatal(err)
+	}
+	newNode(clone, "join")
+	eventually(t, "the first says why it stops", func() bool { return strings.Contains(first.said(), "another worker has started") })
+	g.run("submit", "--wait", "true")
+}
+
 func TestDamagedStoreIsNeverAFreshStart(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -56,11 +57,7 @@ func fetch(ctx context.Context, hub *portal.Client, ref, to string) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if receipt, err := hub.Receipt(ctx, ref); err == nil {
-		for _, line := range receipt.Notes {
-			note("Task %d: %s", receipt.Task.Number, line)
-		}
-	}
+	noteUnkept(tasks)
 	if files > 0 {
 		fmt.Println(folder)
 	} else if open == 0 {
@@ -70,6 +67,17 @@ func fetch(ctx context.Context, hub *portal.Client, ref, to string) error {
 		return fmt.Errorf("job %s has %s still to end; fetch again after `market-grid wait %[1]s`", ref, terminal.Count(open, "task"))
 	}
 	return nil
+}
+
+func noteUnkept(tasks []portal.Task) {
+	const mostShown = 10
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t portal.Task) bool { return t.Unkept == "" })
+	for _, t := range tasks[:min(len(tasks), mostShown)] {
+		note("Task %d: %s.", t.Number, terminal.Cell(t.Unkept))
+	}
+	if len(tasks) > mostShown {
+		note("So it is for %s more; `market-grid jobs %s --json` lists them.", terminal.Count(len(tasks)-mostShown, "task"), tasks[0].ID)
+	}
 }
 
 func fetchTask(ctx context.Context, hub *portal.Client, ref, folder string) error {

@@ -90,6 +90,7 @@ func watch(ctx context.Context, hub *portal.Client, ref string, withLogs bool) (
 		note("Job %s left files; get them with `market-grid fetch %[1]s`.", ref)
 	}
 	t := job.Example
+	noteUnkept([]portal.Task{t})
 	switch isArray := job.Array != nil && !strings.Contains(ref, "."); {
 	case job.State == portal.Done:
 		return nil

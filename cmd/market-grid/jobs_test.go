@@ -89,7 +89,7 @@ func TestJobGetsItsArgumentsAndACleanEnvironment(t *testing.T) {
 	got = slices.DeleteFunc(got, func(v string) bool { return strings.HasPrefix(v, "HOME=") || strings.HasPrefix(v, "TMPDIR=") })
 	want := []string{
 		"A=b=c", "CUDA_VISIBLE_DEVICES=0,1", "GORACE=atexit_sleep_ms=0", "GRIDMARKET_JOB=2", "GRIDMARKET_TASK=7", "LANG=C.UTF-8", "OMP_NUM_THREADS=3",
-		"PATH=/usr/local/bin:/usr/bin:/bin",
+		"PATH=/usr/local/bin:/usr/bin:/bin", "PYTHONUNBUFFERED=1",
 	}
 	if slices.Sort(got); !slices.Equal(got, want) {
 		t.Errorf("the environment is %q", got)
@@ -133,12 +133,15 @@ func TestLargeFilesAndOutputArriveWhole(t *testing.T) {
 	if g.run("fetch", id); g.read("1/0/out.bin") != g.read("in.bin") {
 		t.Error("the file changed on its way")
 	}
-	stored, _ := filepath.Glob(filepath.Join(g.dir, "hub/results/1/*.files"))
-	archive, _ := os.ReadFile(stored[0])
-	archive[len(archive)/2]++
-	if err := os.WriteFile(stored[0], archive, 0o600); err != nil {
-		t.Fatal(err)
+	stored, _ := filepath.Glob(filepath.Join(g.dir, "hub/results/1/*"))
+	for _, path := range stored {
+		content, _ := os.ReadFile(path)
+		content[len(content)/2]++
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
+	g.fails(1, "checksum", "logs", id)
 	g.fails(1, "checksum", "fetch", id, "--to", "again")
 	if _, err := os.Stat(filepath.Join(g.cwd, "again/1/0/out.bin")); err == nil {
 		t.Error("a damaged file was fetched")
@@ -322,4 +325,38 @@ func TestBadUsageIsNamed(t *testing.T) {
 	if other.fails(2, "did not write this", "up"); other.read("mine/user.json") != "precious" {
 		t.Error("a user's own file was overwritten")
 	}
+}
+
+func TestCommandMeansTheSameOnAWorker(t *testing.T) {
+	t.Parallel()
+	g, shared := newGrid(t), newMember(t, "shared")
+	g.addWorker("plain", "--price", "0")
+	g.addWorker("sharing", "--share", shared.cwd)
+	g.extraPath = filepath.Dir(shared.write("bin/cat", "#!/bin/sh\necho mine")) + ":"
+	if got := g.run("submit", "--wait", "timeout", "9", "cat"); got != "mine" {
+		t.Errorf("a wrapper ran another program, which printed %q", got)
+	}
+	g.fails(0, "not your "+shared.cwd, "submit", "sh", "-c", "true | cat")
+
+	many := []string{"submit", "--wait", "ls"}
+	for i := range 300 {
+		many = append(many, shared.write(fmt.Sprintf("runs/%d/in.txt", i), ""))
+	}
+	if got := strings.Count(g.run(many...), "in.txt"); got != 300 {
+		t.Errorf("of a glob's files, %d were there", got)
+	}
+
+	g.write("results/old.txt", "")
+	g.fails(0, "typo.csv", "submit", "--wait", "--input", g.write("sub/d.txt", "data"), "--output", "results", "--output", "typo.csv", "cp", "-t", ".", "sub/d.txt")
+	g.run("submit", "--wait", "cp", "sub/d.txt", "results/new.txt")
+	if g.run("fetch", "5"); g.read("5/0/results/new.txt") != "data" {
+		t.Error("a file could not be written into a folder that exists here")
+	}
+}
+
+func TestStuckArrayOfLongJobsLeavesFundsForOthers(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t, "--cores", "1", "--funds", "2000")
+	g.run("submit", "--gpus", "1", "--array", "1-100", "--time", "7d", "true")
+	g.run("submit", "--wait", "true")
 }

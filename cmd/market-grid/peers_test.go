@@ -126,7 +126,7 @@ func TestOverloadedHubPassesJobsToItsPeerAlsoAcrossACut(t *testing.T) {
 	east.cable.cut(true)
 	west.cable.cut(true)
 	east.awaitTrade(false)
-	west.run("submit", "--wait", "true")
+	west.run("submit", "--wait", "--cores", "3", "true") // for which its guests must make way
 	before := east.tasksAt(id, "west", portal.Done)
 	east.cable.cut(false)
 	west.cable.cut(false)
@@ -212,6 +212,8 @@ func TestOwnersRulesHoldForAPeersUsers(t *testing.T) {
 	}
 	west.fails(2, "itself", "join", west.run("invite", "hub", "self"))
 	west.fails(1, "peer already", "join", east.run("invite", "hub", "again"))
+	pid := ann.awaitOutputLine(ann.shell("echo $$; sleep 600"))
 	west.run("revoke", "east")
 	east.awaitTrade(false)
+	awaitEnd(t, pid)
 }

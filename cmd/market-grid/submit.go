@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,13 @@ func submitCommand() *cobra.Command {
 			r, err := request.Resolve(job, inputs, dir.Private())
 			if err != nil {
 				return err
+			}
+			defer r.Close()
+			if info, err := os.Stdin.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+				note("A job does not get this command's stdin; name the file as an argument, or with --input.")
+			}
+			for _, remark := range r.Remarks {
+				note("%s", remark)
 			}
 			id, err := hub.Submit(c.Context(), r.Submission, packer(r.Inputs))
 			if err != nil {

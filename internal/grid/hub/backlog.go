@@ -16,22 +16,16 @@ import (
 )
 
 type backlog struct {
-	jobs  map[int64]*job
-	tasks map[market.JobID]*task
-	// accesses has one Access for all the open jobs that need the same.
+	jobs     map[int64]*job
+	tasks    map[market.JobID]*task
 	accesses map[string]*sharedAccess
-}
-
-type sharedAccess struct {
-	market.Access
-	key  string
-	jobs int
 }
 
 type job struct {
 	*store.FullJob
-	user   *member
-	access *sharedAccess
+	user *member
+	// accesses are those that its tasks use.
+	accesses []*sharedAccess
 	// model is each task as the agents see it, but for its id.
 	model    market.Job
 	open     int
@@ -50,6 +44,8 @@ type task struct {
 	// at is the worker or peer that the last of its Deals is with, while that stands. sent says that the worker may know of it.
 	at   *member
 	sent bool
+	// letDownBy lists the workers on which it was lost by their own fault.
+	letDownBy []string
 }
 
 func (t *task) current() market.Attempt { return market.Attempt{Job: t.ID, Number: t.Attempt} }
@@ -59,13 +55,8 @@ func (b *backlog) openJobs() []*job { return slices.Collect(maps.Values(b.jobs))
 
 // addJob and addTask are called under the lock.
 func (h *Hub) addJob(stored *store.FullJob) *job {
-	key := stored.User + "\x00" + strings.Join(stored.Submission.Paths, "\x00")
-	if h.accesses[key] == nil {
-		h.accesses[key] = &sharedAccess{key: key, Access: market.Access{User: stored.User, Paths: stored.Submission.Paths}}
-	}
-	j := &job{FullJob: stored, user: h.member(stored.User), access: h.accesses[key], model: marketJob(stored), done: make(chan struct{})}
-	j.access.jobs++
-	j.model.Access, h.jobs[j.ID] = &j.access.Access, j
+	j := &job{FullJob: stored, user: h.member(stored.User), model: marketJob(stored), done: make(chan struct{})}
+	j.model.Access, h.jobs[j.ID] = h.access(j, market.Access{User: stored.User, Paths: h.sharesFor(stored.Submission.Paths)}), j
 	return j
 }
 
@@ -80,9 +71,7 @@ func (h *Hub) addTask(j *job, stored store.FullTask) *task {
 // dropJob is called under the lock, once the job's end is stored.
 func (h *Hub) dropJob(j *job) {
 	delete(h.jobs, j.ID)
-	if j.access.jobs--; j.access.jobs == 0 {
-		delete(h.accesses, j.access.key)
-	}
+	h.releaseAccesses(j)
 	close(j.done)
 }
 
@@ -141,7 +130,7 @@ func (j journal) Facts() []any {
 		t := j.tasks[id]
 		fact := agents.JobFact{Job: &t.Job, Attempt: t.Attempt, Retries: t.Retries, Cancelled: t.Cancelled}
 		if t.at != nil {
-			fact.Asked, fact.Manager, fact.Escrow = &j.coordinator.Agent, t.at.agent, t.Job.CostAt(market.Rate(t.deal().Price))
+			fact.Asked, fact.Manager, fact.Escrow = &j.coordinator.Agent, t.at.agent, t.job.user.patron.Funding.Cover(&t.Job, market.Rate(t.deal().Price))
 		}
 		if t.at != nil && t.at.peer != nil {
 			_, worker, _ := strings.Cut(t.Node, at)

@@ -7,6 +7,7 @@ package hub
 import (
 	"errors"
 	"math"
+	"strings"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/live"
@@ -42,7 +43,7 @@ func (h *Hub) agentNamed(name string) *protocols.Agent {
 	if m := h.workerWith(&protocols.Agent{Name: name}); m != nil && m.agent != nil && m.agent.Name == name {
 		return m.agent
 	}
-	return nil
+	return formerBroker(name)
 }
 
 // relay sends a message to a worker. One that commits the hub waits until what it rests on is stored.
@@ -120,8 +121,8 @@ func (h *Hub) receive(from string, text []byte) {
 // admitMessage takes a manager's message from its worker or, for a task that runs there, from a peer.
 func (h *Hub) admitMessage(worker *member, m protocols.Message) error {
 	head := m.Head()
-	if p := h.peerWith(head.Receiver); p != nil && head.Receiver == p.broker {
-		h.sendAbroad(p, m) // whose own gate knows which worker has which of its tasks
+	if head.Receiver != &h.broker.Agent && strings.HasPrefix(head.Receiver.Name, "broker@") {
+		h.passHome(m)
 		return nil
 	}
 	if result, ok := m.(*protocols.Result); ok {
@@ -202,7 +203,11 @@ func (h *Hub) screenResult(t *task, msg *protocols.Result) {
 	output, _ := msg.Output.(*work.Output)
 	ran := msg.Outcome == market.Completed || msg.Outcome == market.Killed || msg.Outcome == market.Cancelled && t.Cancelled
 	if ran && output != nil {
+		output.Files = min(max(output.Files, 0), work.MostFiles)
 		return
+	}
+	if output != nil && output.Fault && t.at.Role == portal.Worker {
+		t.letDownBy = append(t.letDownBy, t.Node)
 	}
 	if msg.Outcome, msg.Output = market.Lost, nil; output != nil {
 		t.deal().Lost = output.Problem
@@ -249,7 +254,7 @@ func validPrice(r market.Rate) bool { return r >= 0 && !math.IsInf(float64(r), 0
 
 func (h *Hub) screenState(worker *member, s *protocols.State) bool {
 	r := s.Lot.Resource
-	r.Type, r.Speed, s.Lot.Backlog = "", 0, 0
+	r.Name, r.Type, r.Speed, s.Lot.Backlog = worker.Name, "", 0, 0
 	s.Closed = s.Closed || !h.linked(worker) // it was sent before the link broke
 	return s.Resource == 0 && s.Sequence > 0 && r.Cores > 0 && r.Cores <= work.MostCores && r.Memory >= 0 && r.GPUs >= 0 &&
 		r.Capacity().Holds(s.Lot.Free) && s.Lot.Free.Cores >= -work.MostCores && validPrice(s.Lot.Ask) && validPrice(r.Cost)

@@ -6,6 +6,7 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -60,6 +61,34 @@ func (h *Hub) relayGuestAward(p *peer, m protocols.Message, award *protocols.Awa
 	}
 }
 
+// abandoned reports whether a peer has been out of reach for so long that it has given up its tasks here,
+// if it is up at all. They must not hold this hub's cores any longer.
+func (h *Hub) abandoned(p *peer) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return p.member.peer != p || p.trouble != "" && h.clock.Now().Sub(p.traded) > h.timing.Lease*3/2
+}
+
+// passHome sends on what a worker says of a guest. That hub's own gate knows which worker has which of its tasks.
+func (h *Hub) passHome(m protocols.Message) {
+	p := h.peerWith(m.Head().Receiver)
+	if renew, ok := m.(*protocols.Renew); ok && (p == nil || h.abandoned(p)) {
+		h.send(&protocols.Renewed{Header: renew.Reply(), Over: renew.Attempts})
+	} else if p == nil {
+		h.confirmUnread(m)
+	} else {
+		h.sendAbroad(p, m)
+	}
+}
+
+// formerBroker stands for that of a hub that is no peer any more, whose guests a worker may still have.
+func formerBroker(name string) *protocols.Agent {
+	if !strings.HasPrefix(name, "broker@hub-") {
+		return nil
+	}
+	return &protocols.Agent{Name: name}
+}
+
 // acceptDeal stores the deal that a peer is about to make for a task that was passed to it.
 func (h *Hub) acceptDeal(c *call, deal portal.Deal) (none, error) {
 	id, _ := strconv.ParseUint(c.PathValue("task"), 10, 64)
@@ -110,7 +139,7 @@ func (h *Hub) hostingFor(serveOwn func(*call) error) func(*call) error {
 		request.Header.Set(portal.ChecksumHeader, c.Header.Get(portal.ChecksumHeader))
 		response, err := home.client.Do(request)
 		switch status := portal.StatusOf(err); {
-		case status == http.StatusUnauthorized:
+		case status == http.StatusUnauthorized || err != nil && h.abandoned(home):
 			return errNotAwarded
 		case status != 0:
 			return err
@@ -176,6 +205,14 @@ func (h *Hub) collectCharges(ctx context.Context, p *peer) error {
 		worker := h.memberNamed(e.Worker)
 		return !p.owns(e.Task) || e.Amount < 0 || e.Amount > MostFunds || worker == nil || worker.Role != portal.Worker
 	})
+	h.mu.Lock()
+	total := p.member.Spent
+	h.mu.Unlock()
+	for _, e := range entries {
+		if total = total.Plus(e.Amount); total > 10*MostFunds {
+			return errors.New("it reports having paid more than can be counted")
+		}
+	}
 	entered, err := h.store.Clear(p.member.Name, record, entries)
 	if err != nil {
 		return err

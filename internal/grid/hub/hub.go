@@ -46,7 +46,7 @@ type Config struct {
 // The defaults of a [Config].
 const (
 	DefaultLease = 30 * time.Second
-	DefaultFunds = 10_000_000 * market.Credit
+	DefaultFunds = 100_000_000 * market.Credit
 	// DefaultHalfLife is that of the use by which users take turns.
 	DefaultHalfLife = 24 * time.Hour
 )
@@ -182,7 +182,7 @@ func (h *Hub) startAgents() error {
 		id.Journal = journal{h}
 		return agents.NewBroker(id, agents.Brokerage{
 			Route: agents.ToCoordinator, Contacts: agents.Contacts{Coordinator: &h.coordinator.Agent},
-			Client: client{h}, Ledger: &market.Ledger{}, MayHaveRun: h.mayHaveRun,
+			Client: client{h}, Ledger: &market.Ledger{}, MayHaveRun: h.mayHaveRun, Revise: h.revise,
 		})
 	})
 	h.undo = append(h.undo, func() { live.StopAll(h.coordinator, h.searcher, h.broker) })

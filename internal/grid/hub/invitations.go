@@ -120,6 +120,7 @@ func (h *Hub) dropSecret(hash string) {
 	if l := h.secrets[hash]; l != nil {
 		if l.revoke(); l.member != nil {
 			l.member.key.Store(nil)
+			l.member.life, l.member.endLife = "", nil
 		}
 		delete(h.secrets, hash)
 	}

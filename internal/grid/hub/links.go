@@ -72,7 +72,10 @@ func (h *Hub) carryMessages(c *call) error {
 	}
 	m := c.login.member
 	h.mu.Lock()
-	m.links++
+	if m.links++; m.endLife == nil {
+		m.alive, m.endLife = context.WithCancel(c.login.ctx)
+	}
+	alive := m.alive
 	h.mu.Unlock()
 	defer func() {
 		h.mu.Lock()
@@ -83,7 +86,7 @@ func (h *Hub) carryMessages(c *call) error {
 	}()
 	conn, err := link.Upgrade(c.response)
 	if err == nil {
-		defer context.AfterFunc(c.login.ctx, func() { conn.Close() })()
+		defer context.AfterFunc(alive, func() { conn.Close() })()
 		h.server.Serve(conn)
 	}
 	return err

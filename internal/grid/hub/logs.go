@@ -2,8 +2,11 @@ package hub
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -127,6 +130,12 @@ func (r *logReader) readStored(t *store.Task, stream string, offset *int64) erro
 		return err
 	}
 	defer content.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, content); err != nil {
+		return err
+	} else if part.Size > 0 && hex.EncodeToString(sum.Sum(nil)) != part.SHA256 {
+		return fmt.Errorf("the stored %s does not match its checksum", stream)
+	}
 	if _, err := content.Seek(*offset, io.SeekStart); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -79,7 +80,7 @@ func (h *Hub) loadMembers() error {
 func (h *Hub) addMember(stored store.Member) {
 	m := &member{Member: stored, calls: limiter(userCallRate), fetches: limiter(fetchRate)}
 	if m.Role == portal.User {
-		m.patron.Funding = &agents.Funding{Initial: m.Granted - m.Spent, Open: true}
+		m.patron.Funding = &agents.Funding{Initial: m.Granted - m.Spent, Open: true, Horizon: time.Hour}
 	} else {
 		m.calls, m.messages = limiter(workerCallRate), limiter(workerMessageRate)
 	}

@@ -35,8 +35,9 @@ type peer struct {
 	decoder                       protocols.Decoder
 	// agents has those of its agents that it has named, and accesses one for each of its users.
 	agents, accesses sync.Map
-	// trouble is why there is no trade with it at present. It is guarded by the hub's lock.
+	// trouble is why there is no trade with it at present, and traded when there last was. They are guarded by the hub's lock.
 	trouble string
+	traded  market.Time
 }
 
 // owns reports whether a task is one of the peer's.
@@ -126,7 +127,7 @@ func (h *Hub) setPeer(as *login, record store.Peer) error {
 
 // addPeer and meet are called under the lock, or before the hub has started.
 func (h *Hub) addPeer(m *member, record store.Peer) {
-	p := &peer{member: m, record: record, pin: record.Login.Pin, client: portal.NewClient(record.Login), trouble: "it has not answered yet"}
+	p := &peer{member: m, record: record, pin: record.Login.Pin, client: portal.NewClient(record.Login), trouble: "it has not answered yet", traded: h.clock.Now()}
 	id := "@" + nameOfHub(p.pin)
 	p.broker, p.coordinator, p.searcher = h.agentAt(p, "broker"+id), h.agentAt(p, "coordinator"+id), h.agentAt(p, "searcher"+id)
 	p.decoder = protocols.Decoder{Agent: func(name string) *protocols.Agent { return h.agentNamedBy(p, name) }, Output: work.DecodeOutput}
@@ -172,7 +173,9 @@ func (h *Hub) keepInTouch(ctx context.Context, p *peer) {
 		} else if trouble == "" && p.trouble != "" {
 			h.Logger.Info().Str("hub", p.member.Name).Msg("trading with a peer")
 		}
-		p.trouble = trouble
+		if p.trouble = trouble; trouble == "" {
+			p.traded = h.clock.Now()
+		}
 		h.introducePeers()
 		h.mu.Unlock()
 		select {

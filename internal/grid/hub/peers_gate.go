@@ -36,7 +36,7 @@ func (h *Hub) peerWith(agent *protocols.Agent) *peer {
 // agentNamedBy takes every manager for the peer's, as two hubs may have workers of one name.
 func (h *Hub) agentNamedBy(p *peer, name string) *protocols.Agent {
 	if !strings.HasPrefix(name, work.ManagerOf("")) {
-		if known := h.agentNamed(name); known != nil {
+		if known := h.agentNamed(name); known != nil && (known.PID != nil || h.peerWith(known) != nil) {
 			return known
 		}
 	}

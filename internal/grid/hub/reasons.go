@@ -36,8 +36,11 @@ func (h *Hub) whyWaiting(id market.JobID) string {
 	if o := &t.job.obstacle; o.roster != h.roster {
 		o.reason, o.roster = h.obstacleTo(&t.job.model), h.roster
 	}
-	if user := t.job.user; strings.Contains(t.Reason, "funds") || user.Granted-user.Spent < t.Job.CostAt(t.Job.Bid) {
-		return cmp.Or(t.job.obstacle.reason, "its user's funds do not cover it")
+	if len(t.letDownBy) > 0 {
+		return cmp.Or(t.job.obstacle.reason, "it could not be run on "+strings.Join(t.letDownBy, " or ")+", and waits for another worker")
+	}
+	if user := t.job.user; strings.Contains(t.Reason, "funds") || user.Granted-user.Spent < user.patron.Funding.Cover(&t.Job, t.Job.Bid) {
+		return cmp.Or(t.job.obstacle.reason, "its user's funds do not cover it, beside what their other jobs bid")
 	}
 	return t.job.obstacle.reason
 }

@@ -28,7 +28,7 @@ const (
 	MostTasksOfUser = 250_000
 	mostTasks       = 1_000_000
 	mostRetries     = 1000
-	mostPaths       = 256
+	longestPath     = 4096
 	longestName     = 200
 	longestSeconds  = 366 * 24 * 3600
 )
@@ -88,8 +88,12 @@ func complete(s *portal.Submission) (tasks int, err error) {
 		return bad("a value must be between 0 and %v credits", MostFunds)
 	case *s.Retries < 0 || *s.Retries > mostRetries:
 		return bad("a job can have from 0 to %d retries", mostRetries)
-	case len(s.Name) > longestName || len(s.Key) > longestName || len(s.Paths) > mostPaths:
-		return bad("a name or key can have at most %d bytes, and a job %d shared paths", longestName, mostPaths)
+	case len(s.Name) > longestName || len(s.Key) > longestName:
+		return bad("a name or key can have at most %d bytes", longestName)
+	case len(s.Paths) > work.MostPaths:
+		return bad("a job can name at most %d shared paths, not %d; name a folder above them, or list them in an input file", work.MostPaths, len(s.Paths))
+	case slices.ContainsFunc(slices.Concat(s.Command[:1], s.Paths, s.Outputs), func(p string) bool { return len(p) > longestPath }):
+		return bad("a path can have at most %d bytes", longestPath)
 	case a.First < 0 || a.Last < a.First:
 		return bad("an array runs from a number that is not negative to one that is no lower, not from %d to %d", a.First, a.Last)
 	case a.Last-a.First >= MostTasksOfUser:

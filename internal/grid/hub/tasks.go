@@ -149,6 +149,7 @@ func (c client) Ended(r agents.Receipt) {
 func (t *task) conclude(r *agents.Receipt, output *work.Output) {
 	t.Started, t.Ended, t.Price, t.Output = r.Start, r.Finish, r.Price, output
 	t.ExitCode, t.Reason, t.Files = output.ExitCode, output.Problem, output.Files
+	t.Unkept = strings.Join(output.Notes, "; ")
 	t.Printed = output.Parts[work.Stdout].Size+output.Parts[work.Stderr].Size > 0
 	switch {
 	case r.Outcome == market.Cancelled:

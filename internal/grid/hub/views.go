@@ -31,7 +31,7 @@ func (h *Hub) taskView(j *store.Job, t *store.Task) portal.Task {
 	view := portal.Task{
 		ID: idOf(j), Number: numberOf(j, t.ID), User: j.User, Name: j.Name, State: t.State, Reason: t.Reason, ExitCode: t.ExitCode,
 		Attempts: t.Runs, Node: t.Node, Submitted: dateOf(j.Submitted), Started: dateOf(t.Started), Ended: dateOf(t.Ended),
-		Price: t.Price.Credits(), Files: t.Files,
+		Price: t.Price.Credits(), Files: t.Files, Unkept: t.Unkept,
 	}
 	if t.State == portal.Waiting {
 		view.Reason = h.whyWaiting(t.ID)

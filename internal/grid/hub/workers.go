@@ -4,6 +4,7 @@ package hub
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"sync/atomic"
@@ -26,6 +27,10 @@ type presence struct {
 	// links counts its connections for messages. own is set instead for the hub's own worker.
 	links int
 	own   atomic.Pointer[link.Endpoint]
+	// life is that of its latest start. endLife cuts the links that were made in it, by ending alive.
+	life    string
+	alive   context.Context
+	endLife context.CancelFunc
 	// online says that its reports are coming, of which the last came when it was seen.
 	online bool
 	seen   market.Time
@@ -43,7 +48,14 @@ func (h *Hub) hearStatus(c *call, status work.Status) (work.Terms, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	m := c.login.member
-	if status.Node.Name = m.Name; status.Started {
+	if !status.Started && m.life != "" && m.life != status.Life {
+		return work.Terms{}, refuse(http.StatusConflict, "another worker has started with the login of %s; each machine needs an invitation and a folder of its own", m.Name)
+	}
+	if status.Started && m.life != status.Life && m.endLife != nil {
+		m.endLife()
+		m.endLife = nil
+	}
+	if m.life, status.Node.Name = status.Life, m.Name; status.Started {
 		h.forgetEarlierLife(m, status.Holds)
 		h.store.QueueNode(status.Node)
 	}

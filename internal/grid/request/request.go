@@ -3,11 +3,9 @@
 package request
 
 import (
-	"bufio"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,7 +23,15 @@ import (
 type Request struct {
 	portal.Submission
 	Inputs []bundle.Source
+	// Remarks tell of what will not be as it is here.
+	Remarks []string
+	// bins go first in the job's PATH. folders must exist for what it writes, and are staged from empty.
+	bins, folders []string
+	empty         string
 }
+
+// Close removes what was made for the inputs.
+func (r *Request) Close() { os.Remove(r.empty) }
 
 func bad(format string, args ...any) error { return input.Errorf("", 0, format, args...) }
 
@@ -58,24 +64,78 @@ func Resolve(typed portal.Submission, inputs, private []string) (*Request, error
 			return nil, err
 		}
 	}
+	if r.gatherPaths(); len(r.bins) > 0 {
+		r.Env = slices.Insert(r.Env, 0, "PATH="+strings.Join(append(r.bins, work.PathFor(r.Command[0])), ":"))
+	}
 	for _, text := range slices.Concat(r.Command, r.Env, r.Paths, r.Outputs) {
 		if !utf8.ValidString(text) {
 			return nil, bad("%q is not UTF-8 text, as a job's arguments and variables must be; pass it in a file", text)
 		}
 	}
-	return r, r.keepPrivate(private)
+	if err := r.keepPrivate(private); err != nil {
+		return nil, err
+	}
+	return r, r.stageFolders()
+}
+
+// gatherPaths names the folder in place of many of its files, as a glob gives them.
+func (r *Request) gatherPaths() {
+	const many = 4
+	r.Paths = slices.Compact(slices.Sorted(slices.Values(r.Paths)))
+	for depth := deepest(r.Paths); depth > 1 && len(r.Paths) > many; depth-- {
+		siblings := map[string]int{}
+		for _, path := range r.Paths {
+			siblings[filepath.Dir(path)]++
+		}
+		for i, path := range r.Paths {
+			if parent := filepath.Dir(path); strings.Count(path, "/") == depth && (siblings[parent] > many || len(r.Paths) > work.MostPaths) {
+				r.Paths[i] = parent
+			}
+		}
+		r.Paths = slices.Compact(slices.Sorted(slices.Values(r.Paths)))
+	}
+}
+
+func deepest(paths []string) (depth int) {
+	for _, path := range paths {
+		depth = max(depth, strings.Count(path, "/"))
+	}
+	return depth
+}
+
+func (r *Request) stageFolders() (err error) {
+	for _, folder := range r.folders {
+		if slices.ContainsFunc(r.Inputs, func(s bundle.Source) bool {
+			return s.Name == "." || market.Within(folder, []string{s.Name}) || market.Within(s.Name, []string{folder})
+		}) {
+			continue
+		}
+		if r.empty == "" {
+			if r.empty, err = os.MkdirTemp("", "market-grid"); err != nil {
+				return err
+			}
+		}
+		r.Inputs = append(r.Inputs, bundle.Source{Path: r.empty, Name: folder})
+	}
+	return nil
+}
+
+// relative returns a path as seen from the current folder, if it lies within that.
+func relative(path string) (string, bool) {
+	here, _ := os.Getwd()
+	whole, _ := filepath.Abs(path)
+	name, err := filepath.Rel(here, whole)
+	return name, err == nil && filepath.IsLocal(name)
 }
 
 // stage keeps the place of what lies in the current folder, and puts anything else at the top.
 func (r *Request) stage(path string) {
-	name := filepath.Clean(path)
-	if !filepath.IsLocal(name) {
+	name, within := relative(path)
+	if !within {
 		whole, _ := filepath.Abs(path)
 		name = filepath.Base(whole)
 	}
-	if source := (bundle.Source{Path: filepath.Clean(path), Name: name}); !slices.Contains(r.Inputs, source) {
-		r.Inputs = append(r.Inputs, source)
-	}
+	r.Inputs = append(r.Inputs, bundle.Source{Path: filepath.Clean(path), Name: name})
 }
 
 // share has the job wait for a worker that has this path and what it leads to.
@@ -88,77 +148,6 @@ func (r *Request) share(path string) {
 	}
 }
 
-func lookUp(program string) (string, error) {
-	path, err := exec.LookPath(program)
-	switch {
-	case err == nil:
-		return path, nil
-	case errors.Is(err, fs.ErrPermission):
-		return "", bad("%s is not executable; run chmod +x on it, or name its interpreter first", program)
-	case exists(program):
-		return "", bad("%s is not on your PATH; to run the file in this folder write ./%[1]s, or name its interpreter first", program)
-	case strings.ContainsAny(program, " |>"):
-		return "", bad("no program is named %q; a command is not read by a shell, so write sh -c '...' for one", program)
-	}
-	return "", bad("%s: no such program here; a job's program is looked up where it is submitted", program)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func (r *Request) findProgram() error {
-	program, err := lookUp(r.Command[0])
-	if err != nil {
-		return err
-	}
-	if filepath.IsLocal(program) && !inEnvironment(program) {
-		r.stage(program)
-		r.Command[0] = "./" + filepath.Clean(program)
-	} else if r.Command[0], err = filepath.Abs(program); err != nil {
-		return err
-	} else {
-		r.share(r.Command[0])
-	}
-	return r.findInterpreter(program)
-}
-
-// inEnvironment reports whether a program is part of a Python or conda environment, and useless without the rest.
-func inEnvironment(program string) bool {
-	root := filepath.Dir(filepath.Dir(program))
-	return filepath.Base(filepath.Dir(program)) == "bin" && (exists(filepath.Join(root, "pyvenv.cfg")) || exists(filepath.Join(root, "conda-meta")))
-}
-
-// findInterpreter makes sure that a script gets the interpreter that it would get here.
-func (r *Request) findInterpreter(program string) error {
-	file, err := os.Open(program)
-	if err != nil {
-		return nil // a program can be executable without being readable
-	}
-	defer file.Close()
-	first, _ := bufio.NewReader(file).ReadSlice('\n')
-	line, isScript := strings.CutPrefix(string(first), "#!")
-	words := strings.Fields(line)
-	if !isScript || len(words) == 0 {
-		return nil
-	}
-	if strings.HasSuffix(line, "\r\n") {
-		return bad("%s has Windows line endings, so its first line names no interpreter; save it with Unix ones", program)
-	}
-	r.share(words[0])
-	named := slices.IndexFunc(words[1:], func(word string) bool { return word[0] != '-' && !strings.Contains(word, "=") })
-	if filepath.Base(words[0]) != "env" || named < 0 {
-		return nil
-	}
-	interpreter, err := lookUp(words[1+named])
-	if err == nil && filepath.IsAbs(interpreter) {
-		r.share(interpreter)
-		r.Env = slices.Insert(r.Env, 0, "PATH="+filepath.Dir(interpreter)+":"+work.PathFor(r.Command[0]))
-	}
-	return err
-}
-
 // follow looks at what an argument, or the value in a --name=value, names here.
 func (r *Request) follow(argument string) error {
 	if _, value, ok := strings.Cut(argument, "="); ok && !exists(argument) {
@@ -166,10 +155,19 @@ func (r *Request) follow(argument string) error {
 	}
 	switch parent := filepath.Dir(argument); {
 	case filepath.IsAbs(argument) && exists(argument):
+		if name, within := relative(argument); within && len(r.Remarks) < 3 {
+			r.Remarks = append(r.Remarks, fmt.Sprintf("%s needs a worker that shares it. To have it staged instead, write %s.", argument, name))
+		}
 		r.share(argument)
 	case filepath.IsAbs(argument) && exists(parent) && !strings.ContainsAny(argument, " \n"): // a file to be written
 		r.share(parent)
-	case !exists(argument) || filepath.Clean(argument) == "." || filepath.Clean(argument) == "..":
+	case argument == "." || argument == "./":
+		if !slices.ContainsFunc(r.Inputs, func(s bundle.Source) bool { return s.Name == "." }) {
+			r.Remarks = append(r.Remarks, "For the job, . holds only what is staged. To stage all of this folder, add --input .")
+		}
+	case !exists(argument) && filepath.IsLocal(argument) && parent != "." && exists(parent): // likewise
+		r.folders = append(r.folders, parent)
+	case !exists(argument) || filepath.Clean(argument) == "..":
 	case filepath.IsLocal(argument):
 		r.stage(argument)
 	default:

@@ -24,6 +24,7 @@ CREATE TABLE tasks (
 	cancelled INTEGER NOT NULL DEFAULT 0, attempt INTEGER NOT NULL DEFAULT 0, retries INTEGER NOT NULL DEFAULT 0,
 	runs INTEGER NOT NULL DEFAULT 0, node TEXT NOT NULL DEFAULT '', started INTEGER NOT NULL DEFAULT 0, ended INTEGER NOT NULL DEFAULT 0,
 	exit_code INTEGER, reason TEXT NOT NULL DEFAULT '', files INTEGER NOT NULL DEFAULT 0, printed INTEGER NOT NULL DEFAULT 0,
+	unkept TEXT NOT NULL DEFAULT '',
 	deals TEXT, output TEXT);
 
 -- The ledger. Its key lets a task be charged only once.

@@ -22,6 +22,8 @@ type Task struct {
 	// Files counts those that it left, and Printed says whether it wrote to stdout or stderr.
 	Files   int
 	Printed bool
+	// Unkept tells of the files that were left out.
+	Unkept string
 }
 
 // FullTask adds what is needed to take a task up again, to explain it, and to hand out its results.
@@ -33,10 +35,10 @@ type FullTask struct {
 	Output    *work.Output
 }
 
-const taskColumns = "tasks.id, state, price, attempt, runs, node, started, tasks.ended, exit_code, reason, files, printed"
+const taskColumns = "tasks.id, state, price, attempt, runs, node, started, tasks.ended, exit_code, reason, files, printed, unkept"
 
 func (t *Task) fields() []any {
-	return []any{&t.ID, &t.State, &t.Price, &t.Attempt, &t.Runs, &t.Node, &t.Started, &t.Ended, &t.ExitCode, &t.Reason, &t.Files, &t.Printed}
+	return []any{&t.ID, &t.State, &t.Price, &t.Attempt, &t.Runs, &t.Node, &t.Started, &t.Ended, &t.ExitCode, &t.Reason, &t.Files, &t.Printed, &t.Unkept}
 }
 
 // Tasks returns the first so many of a span.
@@ -86,9 +88,9 @@ func (h *Hub) Queue(u Update, stored func()) {
 	t.Deals = slices.Clone(t.Deals)
 	h.enqueue(func(tx *transaction) {
 		tx.exec(`UPDATE tasks SET state = ?, price = ?, attempt = ?, runs = ?, node = ?, started = ?, ended = ?, exit_code = ?, reason = ?,
-			files = ?, printed = ?, retries = ?, deals = ?, output = ? WHERE id = ?`,
+			files = ?, printed = ?, unkept = ?, retries = ?, deals = ?, output = ? WHERE id = ?`,
 			string(t.State), int64(t.Price), t.Attempt, t.Runs, t.Node, int64(t.Started), int64(t.Ended), t.ExitCode, t.Reason,
-			t.Files, t.Printed, t.Retries, asJSON{t.Deals}, asJSON{t.Output}, int64(t.ID))
+			t.Files, t.Printed, t.Unkept, t.Retries, asJSON{t.Deals}, asJSON{t.Output}, int64(t.ID))
 		if u.Payer != "" {
 			tx.exec(insertCharge, int64(t.ID), int64(t.Ended), u.Payer, u.Payee, int64(t.Price))
 		}

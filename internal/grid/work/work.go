@@ -23,6 +23,8 @@ const Version = 1
 type Status struct {
 	Version int         `json:"version"`
 	Node    portal.Node `json:"node"`
+	// Life is drawn anew at each start, which tells apart two copies of one worker.
+	Life string `json:"life,omitempty"`
 	// Started marks the first since the worker started. Of its earlier attempts it then knows only those that it Holds.
 	Started bool             `json:"started,omitempty"`
 	Holds   []market.Attempt `json:"holds,omitempty"`
@@ -86,6 +88,8 @@ func (o *Order) Number(task market.JobID) int {
 type Output struct {
 	// ExitCode is nil if no process was started.
 	ExitCode *int `json:"exit_code,omitempty"`
+	// Fault says that it was lost because of something about this worker, so that another should get the next.
+	Fault bool `json:"fault,omitempty"`
 	// Problem is what went wrong, where the exit code does not say it.
 	Problem string       `json:"problem,omitempty"`
 	Usage   portal.Usage `json:"usage,omitzero"`
@@ -131,6 +135,9 @@ func PathFor(program string) string {
 	}
 	return system
 }
+
+// MostPaths is how many shared paths a job can need. They travel in its award.
+const MostPaths = 32
 
 // MostCores is more than any one machine has.
 const MostCores = 1 << 16

@@ -1,0 +1,81 @@
+package hub
+
+// Which workers a task may go to. The coordinator's work grows with the number of different answers,
+// so tasks share them wherever they can.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
+	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
+)
+
+type sharedAccess struct {
+	market.Access
+	key  string
+	jobs int
+}
+
+// access returns the one Access of that value, which lasts as long as the job. The caller holds the lock.
+func (h *Hub) access(j *job, value market.Access) *market.Access {
+	key := fmt.Sprintf("%q", value)
+	shared := h.accesses[key]
+	if shared == nil {
+		shared = &sharedAccess{Access: value, key: key}
+		h.accesses[key] = shared
+	}
+	if !slices.Contains(j.accesses, shared) {
+		shared.jobs, j.accesses = shared.jobs+1, append(j.accesses, shared)
+	}
+	return &shared.Access
+}
+
+func (h *Hub) releaseAccesses(j *job) {
+	for _, shared := range j.accesses {
+		if shared.jobs--; shared.jobs == 0 {
+			delete(h.accesses, shared.key)
+		}
+	}
+}
+
+// sharesFor replaces each path with the deepest share that holds it, which the same workers have.
+func (h *Hub) sharesFor(paths []string) (shares []string) {
+	for _, path := range paths {
+		deepest := ""
+		for _, m := range h.members {
+			for i, share := range m.Node.Shares {
+				if len(share) > len(deepest) && market.Within(path, m.Node.Shares[i:i+1]) {
+					deepest = share
+				}
+			}
+		}
+		shares = append(shares, cmp.Or(deepest, path))
+	}
+	slices.Sort(shares)
+	return slices.Compact(shares)
+}
+
+// revise keeps a task's next attempt from the workers that have let it down, if there is another for it.
+// A worker that fails at once is always free, and would otherwise use up all of its retries.
+func (h *Hub) revise(job *market.Job) *market.Job {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t := h.tasks[job.ID]
+	if len(t.letDownBy) == 0 {
+		return job
+	}
+	if !slices.ContainsFunc(h.nodeList(), func(n portal.Node) bool {
+		lot := market.Lot{Resource: work.ResourceOf(&n), Ask: market.Rate(n.Price)}
+		return n.State == "online" && !slices.Contains(t.letDownBy, n.Name) && lot.Serves(&market.Claim{Job: &t.Job, Bid: job.Bid})
+	}) {
+		t.letDownBy = nil
+		return &t.Job
+	}
+	revised, access := t.Job, *t.Job.Access
+	access.Avoid = slices.Sorted(slices.Values(t.letDownBy))
+	revised.Access = h.access(t.job, access)
+	return &revised
+}
