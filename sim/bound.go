@@ -25,7 +25,7 @@ func (in *instance) findWelfareBound() float64 {
 		for k < len(cheapestFirst) && !cheapestFirst[k].Suits(&j.Job) {
 			k++
 		}
-		if k == len(cheapestFirst) || !in.measured(i) || j.Runtime > j.Estimate {
+		if k == len(cheapestFirst) || !in.measured(i) || j.Runtime > j.Length() {
 			continue
 		}
 		// A job that can wait for its cheapest resource competes with nobody. The later tasks of a

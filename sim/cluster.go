@@ -79,7 +79,7 @@ func (c *cluster) Start(contract *market.Contract) {
 	r.starts, r.running = r.starts+1, r.running+1
 
 	e := &execution{cluster: c, job: job, finished: agents.Finished{Attempt: contract.Attempt(), Outcome: market.Completed}}
-	if job.Runtime > job.Estimate {
+	if job.Runtime > job.Length() {
 		e.finished.Outcome = market.Killed
 	}
 	if c.stoppable != nil {

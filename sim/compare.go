@@ -25,8 +25,9 @@ type Comparison struct {
 	// Runs is the number of replications. It is 1 whatever was asked for if nothing is Random.
 	Runs   int  `json:"runs"`
 	Random bool `json:"random"`
-	// Valued is false where jobs got equal budgets for want of values.
-	Valued bool `json:"valued"`
+	// Valued is false where jobs got equal budgets for want of values, or have BareBids.
+	Valued   bool `json:"valued"`
+	BareBids bool `json:"bare_bids,omitempty"`
 	// Unbound lists the policies that ignore the funds or strategies which the scenario sets.
 	Unbound []string `json:"unbound,omitempty"`
 	Metrics []Metric `json:"metrics"`
@@ -68,7 +69,7 @@ func Compare(ctx context.Context, s *Scenario, e Experiment) (*Comparison, error
 
 // NewComparison returns what is known of a comparison before it runs: all but its figures.
 func NewComparison(s *Scenario, policies []string) *Comparison {
-	c := &Comparison{Scenario: s.Name, Policies: policies, Valued: s.Valued(), Unbound: s.unbound(policies)}
+	c := &Comparison{Scenario: s.Name, Policies: policies, Valued: s.Valued(), BareBids: s.hasBareBids(), Unbound: s.unbound(policies)}
 	c.Runs, c.Random = (&replicator{scenario: s, arms: armsOf(policies)}).replications()
 	return c
 }

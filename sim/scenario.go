@@ -20,6 +20,8 @@ type Scenario struct {
 	Runs int
 	// Policy names one of agents.Policies.
 	Policy string
+	// ObservedPolicy, unless empty, is the policy under which the waits in the traces were observed.
+	ObservedPolicy string
 	// Warmup leaves the jobs submitted before it out of the figures.
 	Warmup time.Duration
 	// Load, if above zero, rescales arrival times so that the jobs offer this share of the capacity.
@@ -132,6 +134,10 @@ func (s *Scenario) Varies() bool {
 		}
 	}
 	return slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return w.Varies() })
+}
+
+func (s *Scenario) hasBareBids() bool {
+	return slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return w.HasBareBids() })
 }
 
 // Valued reports whether every workload says what its jobs are worth. Welfare means nothing otherwise.

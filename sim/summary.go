@@ -52,6 +52,8 @@ type Summary struct {
 	WelfareBound  *float64 `json:"welfare_bound"`
 	BuyerSurplus  *float64 `json:"buyer_surplus"`
 	SellerSurplus float64  `json:"seller_surplus"`
+	// BareBids says that there is no welfare because some jobs have a bid and no value.
+	BareBids bool `json:"bare_bids,omitempty"`
 	// MeanPrice is what was paid for each core-hour used.
 	MeanPrice float64 `json:"mean_price"`
 	// BestOfferShare is the share of a coordinator's awards that went to the best offer that it
@@ -63,6 +65,9 @@ type Summary struct {
 	Wt      float64 `json:"wt"`
 	Et      float64 `json:"et"`
 	TGlobal float64 `json:"t_global"`
+
+	// Observed is nil unless the run replays a real grid's history under the policy that it had.
+	Observed *Observed `json:"observed,omitempty"`
 
 	Overlay *Overlay      `json:"overlay,omitempty"`
 	Sites   []SiteSummary `json:"sites,omitempty"`

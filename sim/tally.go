@@ -61,6 +61,7 @@ func (r *Result) summarise(policy string, messages int64) error {
 		s.Processes = r.processes()
 	}
 	err := t.addUpSites(in)
+	s.BareBids, s.Observed = in.hasBareBids(), in.observed(s)
 	r.Summary = *s
 	return err
 }

@@ -87,6 +87,8 @@ func (s *Scenario) Validate() error {
 	var v validator
 	err := CheckPolicy(s.Policy)
 	v.require(err == nil, "policy", "%w", err)
+	err = CheckPolicy(cmp.Or(s.ObservedPolicy, s.Policy))
+	v.require(err == nil, "observed_policy", "%w", err)
 	v.require(s.Runs >= 1 && s.Runs <= MaxRuns, "runs", "must be between 1 and %d", MaxRuns)
 	v.require(s.Warmup >= 0, "warmup", "must not be negative")
 	v.require(s.Load >= 0, "load", "must be above 0")

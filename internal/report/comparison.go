@@ -184,7 +184,9 @@ func Caveats(c *sim.Comparison) (sentences []string) {
 	if len(c.Unbound) > 0 {
 		sentences = append(sentences, "Funds and strategies bind only the market policies. Under "+strings.Join(c.Unbound, ", ")+" every trader is truthful and nobody runs out of money.")
 	}
-	if !c.Valued {
+	if c.BareBids {
+		sentences = append(sentences, "Some jobs have a bid and no value, so there is no welfare to report.")
+	} else if !c.Valued {
 		sentences = append(sentences, "Jobs with no value or budget all got the same budget, so the auction orders them as smallest-first does, and there is no welfare to report.")
 	}
 	return sentences

@@ -96,7 +96,8 @@ func DescribeTrace(t *workload.Trace) *Description {
 	for _, r := range t.Records {
 		widths, runtimes = append(widths, float64(r.Cores)), append(runtimes, r.Runtime.Seconds())
 		users[r.User], partitions[r.Partition] = true, true
-		if work += float64(r.Cores) * min(r.Runtime, r.Estimate).Seconds(); r.Runtime > r.Estimate {
+		used := min(r.Runtime, cmp.Or(r.Estimate, r.Runtime))
+		if work += float64(r.Cores) * used.Seconds(); used < r.Runtime {
 			killed++
 		}
 	}

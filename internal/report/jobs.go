@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 // jobColumns begin with Batsim's, so that its tools can read the file.
@@ -48,7 +49,11 @@ func (r *row) job(j *sim.JobResult) {
 	r.plain("delay")
 	r.seconds(time.Duration(j.Submitted))
 	r.integer(int64(j.Cores))
-	r.seconds(j.Estimate)
+	if j.Estimate > 0 {
+		r.seconds(j.Estimate)
+	} else {
+		r.plain("-1") // Batsim's word for no limit
+	}
 	r.plain(finalState(j))
 	if j.Ran {
 		r.execution(j)
@@ -60,7 +65,11 @@ func (r *row) job(j *sim.JobResult) {
 	r.text(j.Origin)
 	r.text(j.Site)
 	r.plain(j.Mechanism.String())
-	r.millionths(int64(j.Value))
+	if j.Value != workload.Uncapped {
+		r.millionths(int64(j.Value))
+	} else {
+		r.plain("")
+	}
 	r.millionths(int64(j.Cost))
 	r.millionths(int64(j.Price))
 	r.text(j.Reason)

@@ -12,6 +12,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 // Receipt is why a job ran where, when and at what price. Times are in seconds and money in credits.
@@ -32,15 +33,25 @@ type Receipt struct {
 	Messages  []sim.Said `json:"messages"`
 }
 
+func request(j *sim.JobResult) string {
+	length, worth := "an unknown time", fmt.Sprintf("It bid %s credits a core-hour.", Figure(float64(j.Bid)))
+	if j.Estimate > 0 {
+		length = span(j.Estimate)
+	}
+	if j.Value != workload.Uncapped {
+		worth = fmt.Sprintf("It was worth %s credits, or %s a core-hour.", Figure(j.Value.Credits()), Figure(float64(j.Bid)))
+	}
+	return fmt.Sprintf("Submitted at %s at %s, for %s%s and %s. %s", j.Origin, clock(j.Submitted), Count(j.Cores, "core"), ofType(j.Type), length, worth)
+}
+
 // NewReceipt puts a job's story into words.
 func NewReceipt(s *sim.Story, scenario *sim.Scenario) *Receipt {
 	j := &s.Job
 	r := &Receipt{
 		Job: cmp.Or(j.TraceID, strconv.FormatUint(uint64(j.ID), 10)), Workload: j.Workload, Outcome: j.Outcome.String(), Site: j.Site,
 		Quotes: s.Quotes, Messages: s.Messages, Wait: whyItWaited(s, scenario),
-		Request: fmt.Sprintf("Submitted at %s at %s, for %s%s and %s. It was worth %s credits, or %s a core-hour.",
-			j.Origin, clock(j.Submitted), Count(j.Cores, "core"), ofType(j.Type), span(j.Estimate), Figure(j.Value.Credits()), Figure(float64(j.Bid))),
-		End: fmt.Sprintf("It was %v: %s.", j.Outcome, j.Reason),
+		Request: request(j),
+		End:     fmt.Sprintf("It was %v: %s.", j.Outcome, j.Reason),
 	}
 	if j.TraceID != "" {
 		r.Request += fmt.Sprintf(" The messages call it job %d.", j.ID)

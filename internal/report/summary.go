@@ -44,6 +44,9 @@ func SummaryRows(s *sim.Summary) (rows []table.Row) {
 		{"Bounded slowdown", "mean " + Figure(s.MeanBoundedSlowdown)},
 		{"Utilisation", fmt.Sprintf("%s over %s s", Percent(s.Utilisation), Figure(s.Makespan))},
 	}...)
+	if o := s.Observed; o != nil {
+		rows = append(rows, table.Row{"Real makespan", beside(o.Makespan, o.MakespanError)}, table.Row{"Real mean wait", beside(o.MeanWait, o.MeanWaitError)})
+	}
 	if s.LostAttempts > 0 {
 		rows = append(rows, table.Row{"Wasted", Figure(s.WastedCoreHours) + " core-hours, in " + Count(s.LostAttempts, "lost attempt")})
 	}
@@ -60,10 +63,13 @@ func SummaryRows(s *sim.Summary) (rows []table.Row) {
 	if p := s.Processes; p != nil {
 		rows = append(rows, table.Row{"Processes", fmt.Sprintf("%s submitted: %s completed, in a mean of %s s", n(p.Submitted), n(p.Completed), Figure(p.MeanTurnaround))})
 	}
-	if s.Welfare != nil {
+	switch {
+	case s.Welfare != nil:
 		rows = append(rows, table.Row{"Welfare", fmt.Sprintf("%s credits, of at most %s: %s to buyers, %s to sellers",
 			Figure(*s.Welfare), Figure(*s.WelfareBound), Figure(*s.BuyerSurplus), Figure(s.SellerSurplus))})
-	} else {
+	case s.BareBids:
+		rows = append(rows, table.Row{"Welfare", "none, as some jobs have a bid and no value"})
+	default:
 		rows = append(rows, table.Row{"Welfare", "none, as jobs without a value or budget all got the same budget"})
 	}
 	rows = append(rows, table.Row{"Price", Figure(s.MeanPrice) + " credits a core-hour"})
@@ -75,6 +81,14 @@ func SummaryRows(s *sim.Summary) (rows []table.Row) {
 		rows = append(rows, table.Row{"Awards", awards})
 	}
 	return append(rows, table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", Figure(s.Wt), Figure(s.Et), Count(int(s.Messages), "message"))})
+}
+
+// beside gives an observed time, and how far the run is from it.
+func beside(seconds float64, off *float64) string {
+	if off == nil {
+		return Figure(seconds) + " s"
+	}
+	return fmt.Sprintf("%s s, from which this run differs by %+.1f%%", Figure(seconds), 100**off)
 }
 
 // TraceUse accounts for every record of a workload's trace, in one line.

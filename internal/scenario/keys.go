@@ -40,9 +40,10 @@ func (f *File) decode(v value) {
 				"peers":     func(v value) { b.Peers = v.countOr("all", agents.EveryPeer) },
 			})
 		},
-		"failures":  func(v value) { s.Failures = each(v, decodeFailure) },
-		"sites":     func(v value) { s.Sites = each(v, decodeSite) },
-		"workloads": func(v value) { s.Workloads = each(v, f.decodeWorkload) },
+		"observed_policy": func(v value) { s.ObservedPolicy = v.keyword() },
+		"failures":        func(v value) { s.Failures = each(v, decodeFailure) },
+		"sites":           func(v value) { s.Sites = each(v, decodeSite) },
+		"workloads":       func(v value) { s.Workloads = each(v, f.decodeWorkload) },
 	})
 	for i := range s.Sites {
 		if slices.Equal(s.Sites[i].Nodes, []string{"each"}) && *v.err == nil {

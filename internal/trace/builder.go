@@ -26,6 +26,7 @@ const (
 	horizon    = float64(workload.Horizon / time.Second)
 	maxCount   = math.MaxInt32
 	maxMemory  = 1 << 60
+	maxCredits = 1e12
 )
 
 // row is a record as a file gives it, in seconds and bytes. Anything unknown is zero or less, but for
@@ -34,6 +35,10 @@ type row struct {
 	id, kind, user, partition           string
 	submit, runtime, estimate, deadline float64
 	cores, gpus, memory                 float64
+	budget, bid                         float64
+	waited                              *time.Duration
+	// openEnded says that the job has no estimate at all, rather than one that the file leaves out.
+	openEnded bool
 	// skip is a format's own reason why this is no job.
 	skip string
 	// notes say what was assumed of this job. Each continues "For 3 of 10 jobs, ".
@@ -101,7 +106,7 @@ func (b *builder) add(r *row) error {
 	if r.id == "" {
 		r.id = strconv.Itoa(b.read)
 	}
-	if r.estimate <= 0 {
+	if r.estimate <= 0 && !r.openEnded {
 		r.estimate = r.runtime
 		b.unlimited++
 	}
@@ -114,8 +119,13 @@ func (b *builder) add(r *row) error {
 	b.Records = append(b.Records, workload.Record{
 		ID: r.id, Type: r.kind, User: r.user, Partition: r.partition, Submit: instant(r.submit),
 		Runtime: span(r.runtime), Estimate: span(r.estimate), Deadline: span(r.deadline),
-		Cores: int(r.cores), GPUs: int(max(r.gpus, 0)), Memory: int64(max(r.memory, 0)),
+		Cores: int(r.cores), GPUs: int(max(r.gpus, 0)), Memory: int64(max(r.memory, 0)), Waited: r.waited,
 	})
+	if record := &b.Records[len(b.Records)-1]; r.budget > 0 {
+		record.Budget, b.Budgets = max(market.Credits(r.budget), 1), b.Budgets+1
+	} else if r.bid > 0 {
+		record.Bid, b.Bids = market.Rate(r.bid), b.Bids+1
+	}
 	if n := len(b.Records); n > 1 {
 		x, y := &b.Records[n-2], &b.Records[n-1]
 		b.idsFall = b.idsFall || len(x.ID) > len(y.ID) || len(x.ID) == len(y.ID) && x.ID >= y.ID
@@ -152,6 +162,8 @@ func (r *row) check() error {
 		return fmt.Errorf("%.15g is not a number of processors", r.cores)
 	case r.gpus > 0 && !isCount(r.gpus):
 		return fmt.Errorf("%.15g is not a number of GPUs", r.gpus)
+	case max(r.budget, r.bid) > maxCredits:
+		return fmt.Errorf("a budget or bid of %.15g is above the limit of %g credits", max(r.budget, r.bid), maxCredits)
 	case r.memory > maxMemory:
 		return fmt.Errorf("%.15g bytes is more memory than any machine has", r.memory)
 	}

@@ -27,6 +27,9 @@ var csvNames = vocabulary{
 	roleType:      {"type", "resourcetype"},
 	roleUser:      {"user", "username", "userid", "uid", "owner"},
 	rolePartition: {"partition", "queue", "queuename"},
+	roleBudget:    {"budget"},
+	roleBid:       {"bid"},
+	roleWaited:    {"observedwait"},
 }
 
 func isCSV(o *opening) bool { return o.header != nil }
@@ -90,7 +93,13 @@ func (c *csvReader) job() row {
 	if r.runtime = c.value(c.roles[roleRuntime], c.duration); r.runtime < 0 {
 		r.runtime = c.startToEnd()
 	}
-	r.estimate = c.value(c.roles[roleEstimate], c.duration)
+	if r.openEnded = strings.EqualFold(c.text(c.roles[roleEstimate]), "open"); !r.openEnded {
+		r.estimate = c.value(c.roles[roleEstimate], c.duration)
+	}
+	r.budget, r.bid = c.value(c.roles[roleBudget], c.count), c.value(c.roles[roleBid], c.count)
+	if waited := c.value(c.roles[roleWaited], c.duration); waited >= 0 {
+		r.waited = new(span(waited))
+	}
 	r.cores, r.gpus = c.value(c.roles[roleCores], c.count), c.value(c.roles[roleGPUs], c.count)
 	r.memory = c.value(c.roles[roleMemory], c.size)
 	c.readDeadline(&r)

@@ -17,6 +17,7 @@ const (
 	roleEnd
 	roleRuntime
 	roleEstimate
+	roleWaited
 	roleDeadline
 	roleCores
 	roleMemory
@@ -24,6 +25,8 @@ const (
 	roleType
 	roleUser
 	rolePartition
+	roleBudget
+	roleBid
 	roles
 )
 

@@ -75,6 +75,7 @@ func (s *Stream) sizer(t *Task, source Source) func(*Job) {
 		if j.Estimate = j.Runtime; t.Estimate != nil {
 			j.Estimate = market.Seconds(estimate())
 		}
+		j.Estimate, j.Bid = max(j.Estimate, time.Nanosecond), unvalued
 	}
 }
 
@@ -84,6 +85,14 @@ func (s *Stream) replay(jobs []Job) {
 		j := &jobs[i]
 		j.Submitted, j.Runtime, j.Estimate, j.Deadline = r.Submit-s.origin, r.Runtime, r.Estimate, r.Deadline
 		j.Cores, j.Memory, j.GPUs, j.Type, j.User = r.Cores, r.Memory, r.GPUs, r.Type, r.User
+		switch {
+		case r.Budget > 0:
+			j.setBudget(r.Budget)
+		case r.Bid > 0:
+			j.Value, j.Bid = Uncapped, r.Bid
+		default:
+			j.Bid = unvalued
+		}
 		describe(j)
 	}
 }
@@ -105,7 +114,7 @@ func describer(t *Task, source Source) func(*Job) {
 	set("output", t.Output, func(j *Job, x float64) { j.Output = bytes(x) })
 	set("patience", t.Patience, func(j *Job, x float64) { j.Patience = some(x) })
 	set("deadline", t.Deadline, func(j *Job, x float64) { j.Deadline = some(x) })
-	set("slack", t.Slack, func(j *Job, x float64) { j.Deadline = some(x * j.Estimate.Seconds()) })
+	set("slack", t.Slack, func(j *Job, x float64) { j.Deadline = some(x * cmp.Or(j.Estimate, j.Runtime).Seconds()) })
 	set("value", t.Value, func(j *Job, x float64) { j.Bid, j.Value = market.Rate(x), market.Rate(x).For(j.CoreHours()) })
 	set("budget", t.Budget, func(j *Job, x float64) { j.setBudget(market.Credits(x)) })
 	if t.GPUs != nil {
@@ -117,7 +126,6 @@ func describer(t *Task, source Source) func(*Job) {
 		setters = append(setters, func(j *Job) { j.Type = types() })
 	}
 	return func(j *Job) {
-		j.Estimate, j.Bid = max(j.Estimate, time.Nanosecond), unvalued
 		for _, set := range setters {
 			set(j)
 		}

@@ -23,6 +23,8 @@ type Trace struct {
 	Skipped map[string]int
 	// Cores is the size of the machine, or zero if the file does not say.
 	Cores int
+	// Budgets and Bids count the records that have one.
+	Budgets, Bids int
 	// Notes say what had to be assumed in reading it, each in a sentence.
 	Notes []string
 }
@@ -31,7 +33,8 @@ type Trace struct {
 type Record struct {
 	ID     string
 	Submit market.Time
-	// Estimate is the time asked for, at which the job is killed.
+	// Estimate is the time asked for, at which the job is killed. Zero means that nobody is told
+	// how long the job takes, and that it has no limit.
 	Runtime, Estimate time.Duration
 	Cores             int
 	// Memory is in bytes, for the whole job. It and GPUs are zero where the file gives none.
@@ -42,6 +45,12 @@ type Record struct {
 	// Type is the type of resource that it needs, or empty.
 	Type            string
 	User, Partition string
+	// Budget is what the job is worth. Failing that, Bid is what it pays at most for a core-hour,
+	// however long it runs. Zero means that the file does not say.
+	Budget market.Money
+	Bid    market.Rate
+	// Waited is how long the job really waited for its start, or nil.
+	Waited *time.Duration
 }
 
 // Window is a stretch of a trace: from From, up to but not including To.

@@ -126,8 +126,14 @@ func (w *Workload) Varies() bool {
 
 // Valued reports whether the workload says what all its jobs are worth.
 func (w *Workload) Valued() bool {
+	if t := w.Trace; t != nil && t.Budgets > 0 && t.Budgets == len(t.Records) {
+		return true
+	}
 	return !slices.ContainsFunc(w.Steps(), func(t Task) bool { return !t.valued() })
 }
+
+// HasBareBids reports whether some of the workload's jobs have a bid and no value.
+func (w *Workload) HasBareBids() bool { return w.Trace != nil && w.Trace.Bids > 0 && !w.valued() }
 
 // HasProcesses reports whether the workload's arrivals are sequences of tasks.
 func (w *Workload) HasProcesses() bool { return len(w.Tasks) > 0 || w.TaskCount != nil }
@@ -144,8 +150,11 @@ type Job struct {
 	Step int32
 }
 
-// Used is how long the job computes on cores of speed 1: it is killed at its estimate.
-func (j *Job) Used() time.Duration { return min(j.Runtime, j.Estimate) }
+// Uncapped is the Value of a job that has only a bid. It stops short of the amount that marks an overflow.
+const Uncapped = market.MaxMoney - 1
+
+// Used is how long the job computes on cores of speed 1: it is killed at its estimate, if it has one.
+func (j *Job) Used() time.Duration { return min(j.Runtime, j.Length()) }
 
 // Stream is the jobs that one workload submits at one site, in order of submission.
 type Stream struct {
