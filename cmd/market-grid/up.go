@@ -115,6 +115,7 @@ func (u *upFlags) run(c *cobra.Command) (err error) {
 	if err := u.complete(c); err != nil {
 		return err
 	}
+	u.PolicyName = u.policy
 	u.Logger, u.System = nodeParts()
 	h, err := hub.Start(u.Config)
 	if err != nil {

@@ -20,6 +20,8 @@ type backlog struct {
 	tasks map[market.JobID]*task
 	// accesses has one Access for all the open jobs that need the same.
 	accesses map[string]*sharedAccess
+	// openCores is what all the tasks need.
+	openCores int
 }
 
 type sharedAccess struct {
@@ -74,6 +76,7 @@ func (h *Hub) addTask(j *job, stored store.FullTask) *task {
 	t.Job.ID, h.tasks[t.ID] = t.ID, t
 	j.open++
 	j.user.open++
+	h.openCores += t.Job.Cores
 	return t
 }
 
@@ -87,7 +90,7 @@ func (h *Hub) dropJob(j *job) {
 }
 
 func (h *Hub) loadBacklog() error {
-	h.backlog = backlog{map[int64]*job{}, map[market.JobID]*task{}, map[string]*sharedAccess{}}
+	h.backlog = backlog{map[int64]*job{}, map[market.JobID]*task{}, map[string]*sharedAccess{}, 0}
 	jobs, err := h.store.OpenJobs()
 	if err != nil {
 		return err

@@ -37,6 +37,8 @@ type Config struct {
 	Lease             time.Duration
 	// Cluster, unless it is nil, carries the messages in place of the hub's own NATS server.
 	Cluster *link.Cluster
+	// PolicyName is that of Policy in a scenario.
+	PolicyName string
 	// Funds are what a new user is granted.
 	Funds  market.Money
 	System *actor.ActorSystem
@@ -79,6 +81,9 @@ type Hub struct {
 	// undo has what Close must do, in the order of Start.
 	undo []func()
 
+	samples sampleRing
+	health  health
+
 	broker, coordinator, searcher *live.Host
 
 	// foreign maps each agent of a peer's to that *peer.
@@ -109,6 +114,7 @@ func Start(config Config) (*Hub, error) {
 		}
 	}
 	h.calls.Go(h.watchWorkers)
+	h.calls.Go(h.sampleMarket)
 	return h, nil
 }
 
@@ -153,6 +159,7 @@ func (h *Hub) openStore() (err error) {
 }
 
 func (h *Hub) storeTrouble(err error) {
+	h.health.stalled.Store(err != nil)
 	switch {
 	case err == nil:
 		h.Logger.Info().Msg("the store can be written again")

@@ -80,6 +80,7 @@ func (h *Hub) routes() http.Handler {
 	route("PUT", "/peer/deals/{task}", peers, exchange(h.acceptDeal))
 	route("POST", "/peer/logs", peers, exchange(h.sendGuestLog))
 	route("GET", "/peer/charges", peers, answer(h.sendCharges))
+	h.routeOverview(mux)
 	mux.Handle("/", h.guard(members, func(c *call) error {
 		return refuse(http.StatusNotFound, "the API has no %s %s", c.Method, c.URL.Path)
 	}))

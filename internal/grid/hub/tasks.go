@@ -126,6 +126,7 @@ func (c client) Ended(r agents.Receipt) {
 	t.place(nil)
 	delete(c.tasks, t.ID)
 	j.user.open--
+	c.openCores -= t.Job.Cores
 	if j.open--; j.open == 0 {
 		update.EndsJob = j.ID
 	}

@@ -1,0 +1,79 @@
+package hub
+
+// Supply, demand and prices over the last hour. They are counted on a timer, without a look at the waiting tasks.
+
+import (
+	"sync"
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/portal"
+)
+
+const (
+	samplePeriod = 2 * time.Second
+	samplesKept  = int(time.Hour / samplePeriod)
+)
+
+type sampleRing struct {
+	mu      sync.Mutex
+	samples [samplesKept]portal.Sample
+	taken   int
+}
+
+func (r *sampleRing) add(s portal.Sample) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.samples[r.taken%samplesKept] = s
+	r.taken++
+}
+
+// after returns those taken later than a time, the oldest first.
+func (r *sampleRing) after(t time.Time) []portal.Sample {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	later := []portal.Sample{}
+	for i := max(r.taken-samplesKept, 0); i < r.taken; i++ {
+		if s := r.samples[i%samplesKept]; s.At.After(t) {
+			later = append(later, s)
+		}
+	}
+	return later
+}
+
+func (h *Hub) sampleMarket() {
+	for tick := time.Tick(samplePeriod); ; {
+		h.samples.add(h.sample())
+		select {
+		case <-h.ctx.Done():
+			return
+		case <-tick:
+		}
+	}
+}
+
+func (h *Hub) sample() portal.Sample {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s, spending := portal.Sample{At: dateOf(h.clock.Now()).Truncate(time.Millisecond)}, 0.0
+	for _, m := range h.members {
+		used := 0
+		for _, t := range m.awarded {
+			used, spending = used+t.Job.Cores, spending+float64(t.Job.Cores)*t.deal().Price
+		}
+		s.Running, s.Used = s.Running+len(m.awarded), s.Used+used
+		if m.online && m.Node.State == "online" {
+			if s.Supply += max(m.Node.Cores-m.node(len(h.peers) > 0).UsedCores, 0); s.Ask == nil || m.Node.Price < *s.Ask {
+				s.Ask = new(m.Node.Price)
+			}
+		}
+	}
+	if s.Waiting, s.Demand = len(h.tasks)-s.Running, h.openCores-s.Used; s.Used > 0 {
+		s.Price = new(spending / float64(s.Used))
+	}
+	return s
+}
+
+func (h *Hub) listSamples(c *call) ([]portal.Sample, error) {
+	after, err := c.number("after", 0)
+	return h.samples.after(time.UnixMilli(after)), err
+}
