@@ -38,6 +38,7 @@ func rootCommand() *cobra.Command {
 		{"Jobs:", []*cobra.Command{submitCommand(), jobsCommand(), logsCommand(), waitCommand(), fetchCommand(), cancelCommand(), explainCommand(), removeCommand()}},
 		{"Machines:", []*cobra.Command{upCommand(), joinCommand(), nodesCommand(), peersCommand(), drainCommand(), resumeCommand()}},
 		{"Members:", []*cobra.Command{inviteCommand(), revokeCommand(), balanceCommand(), grantCommand()}},
+		{"The whole grid:", []*cobra.Command{webCommand(), exportCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, c := range group.commands {
