@@ -19,6 +19,8 @@ type backlog struct {
 	jobs     map[int64]*job
 	tasks    map[market.JobID]*task
 	accesses map[string]*sharedAccess
+	// openCores is what all the tasks need.
+	openCores int
 }
 
 type job struct {
@@ -65,6 +67,7 @@ func (h *Hub) addTask(j *job, stored store.FullTask) *task {
 	t.Job.ID, h.tasks[t.ID] = t.ID, t
 	j.open++
 	j.user.open++
+	h.openCores += t.Job.Cores
 	return t
 }
 
@@ -76,7 +79,7 @@ func (h *Hub) dropJob(j *job) {
 }
 
 func (h *Hub) loadBacklog() error {
-	h.backlog = backlog{map[int64]*job{}, map[market.JobID]*task{}, map[string]*sharedAccess{}}
+	h.backlog = backlog{map[int64]*job{}, map[market.JobID]*task{}, map[string]*sharedAccess{}, 0}
 	jobs, err := h.store.OpenJobs()
 	if err != nil {
 		return err
