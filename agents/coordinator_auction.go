@@ -24,8 +24,8 @@ func (c *Coordinator) auction(first *request, s *stall) {
 	}
 	c.sales = market.Auction(c.sales[:0], s.lot, books, c.Rules.Pricing, c.now, func(e *market.Entry[*request], held market.Reservation) bool {
 		r := e.Owner
-		// Under fair turns each sale changes the ranks.
-		return r == first || c.turns == nil && (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s, &held)
+		// Under fair turns each sale changes the ranks, and at a cluster the next may be better off elsewhere.
+		return r == first || c.turns == nil && !s.lot.Room.Shared && (!r.isFresh() || r.noEasierToPlace(first)) && c.mayGoNow(r, s, &held)
 	})
 	for _, sale := range c.sales {
 		c.propose(sale.Entry.Owner, s, terms{market.ByAuction, sale.Price, !sale.Outbid, c.counted})

@@ -46,6 +46,9 @@ type stall struct {
 }
 
 func (s *stall) beats(other *stall, job *market.Job) bool {
+	if delays := s.lot.Room.Delays(job); delays != other.lot.Room.Delays(job) {
+		return !delays
+	}
 	return s.lot.Offer(job).Beats(other.lot.Offer(job))
 }
 
@@ -122,6 +125,9 @@ func (c *Coordinator) hear(s *stall, state *protocols.State) {
 	}
 	if state.Sequence > s.advert.Sequence {
 		old := &s.advert
+		if was := old.Lot.Resource; was != nil && !was.Cluster.Equal(state.Lot.Resource.Cluster) {
+			c.closeStall(s) // it opens again as another resource
+		}
 		closing, cheaper := state.Closed && !old.Closed, old.Sequence == 0 || old.Closed || state.Lot.Ask < old.Lot.Ask
 		s.heardAt, c.unpublished = c.now, c.unpublished || closing || cheaper
 		if cheaper || old.Lot.Reservation.Held && old.ReservedBy != c.Self && old.Lot.Reservation.For != state.Lot.Reservation.For {
@@ -239,7 +245,7 @@ func (c *Coordinator) restate(s *stall) {
 	if s.foreign {
 		return
 	}
-	before, counted := max(s.lot.Free.Cores, 0), s.advert.Lot.Resource.Cores
+	before, counted := s.lot.Supply(), s.advert.Lot.Resource.Cores
 	s.lot = s.advert.Lot
 	if s.reserved == nil && s.advert.ReservedBy == c.Self {
 		s.lot.Reservation = market.Reservation{}
@@ -252,7 +258,7 @@ func (c *Coordinator) restate(s *stall) {
 	if s.silent || s.advert.Closed {
 		s.lot.Free, counted = market.Capacity{}, 0
 	}
-	gain := max(s.lot.Free.Cores, 0) - before
+	gain := s.lot.Supply() - before
 	s.owner.free += gain
 	c.lines[0].supply, c.lines[0].cores = c.lines[0].supply+gain, c.lines[0].cores+counted-s.counted
 	if s.line != c.lines[0] {

@@ -108,7 +108,7 @@ func (s *Searcher) answer(msg *protocols.Search) {
 	}
 	switch msg.Want {
 	case protocols.Room:
-		found.Listings = s.pick(found.Listings, x, limit, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
+		found.Listings = s.pickRoom(found.Listings, x, limit, claim)
 	case protocols.Reservation, protocols.Service:
 		found.Listings = s.pick(found.Listings, x, limit, 0, func(l *listing) bool {
 			return l.Lot.Serves(claim) && (msg.Want == protocols.Service || !l.Lot.Reservation.Binds(claim.Rank))
@@ -143,6 +143,22 @@ func (s *Searcher) byOffer(x *index, claim *market.Claim, want protocols.Want) *
 		ordered.listings, ordered.free = append(ordered.listings, q.listing), append(ordered.free, max(q.Lot.Free.Cores, 0))
 	}
 	return ordered
+}
+
+// pickRoom turns to clusters' own queues only if nobody can start the job at once.
+func (s *Searcher) pickRoom(picked []int, x *index, limit int, claim *market.Claim) []int {
+	queues := false
+	picked = s.pick(picked, x, limit, claim.Job.Cores, func(l *listing) bool {
+		if l.Lot.Room.Delays(claim.Job) {
+			queues = true
+			return false
+		}
+		return l.Lot.Admits(claim, s.now)
+	})
+	if len(picked) > 0 || !queues {
+		return picked
+	}
+	return s.pick(picked, x, limit, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
 }
 
 // pick appends the cheapest listing that passes the test of each seller not yet picked in this round.

@@ -130,7 +130,7 @@ type Books[T any] []*Book[T]
 func (books Books[T]) First(lot *Lot, now Time) *Entry[T] {
 	s := search[T]{lot: lot, now: now}
 	for _, b := range books {
-		for i := 0; i < len(b.shelves) && b.shelves[i].cores <= lot.Free.Cores; i++ {
+		for i, widest := 0, lot.widest(); i < len(b.shelves) && b.shelves[i].cores <= widest; i++ {
 			s.firstOn(&b.shelves[i])
 		}
 	}
@@ -152,7 +152,7 @@ func (books Books[T]) Outbid(lot *Lot, now Time, bid Rate) bool {
 func (books Books[T]) bidWithin(lot *Lot, now Time, least, enough Rate) Rate {
 	s := search[T]{lot: lot, now: now, bid: least, enough: enough}
 	for _, b := range books {
-		for i := 0; i < len(b.shelves) && b.shelves[i].cores <= lot.Free.Cores; i++ {
+		for i, widest := 0, lot.widest(); i < len(b.shelves) && b.shelves[i].cores <= widest; i++ {
 			s.highestOn(&b.shelves[i])
 		}
 	}

@@ -11,6 +11,7 @@ type Lot struct {
 	Reservation Reservation `json:"reservation,omitzero"`
 	// Backlog is how long the data of other jobs will keep the site's link busy.
 	Backlog time.Duration `json:"backlog,omitempty"`
+	Room    Room          `json:"room,omitzero"`
 }
 
 // Reservation keeps capacity for a job that does not fit yet. Jobs ranked behind it may start
@@ -61,6 +62,7 @@ func (l *Lot) WorthServing(job *Job) bool {
 func (l *Lot) Admits(c *Claim, now Time) bool {
 	need := c.Job.Needs()
 	return l.Free.Holds(need) && l.Resource.OfType(c.Job.Type) && l.Resource.Grants(c.Job.Access) && l.AskFor(c.Job) <= c.Bid &&
+		(l.Resource.Cluster == nil || l.clusterAdmits(c.Job)) &&
 		(!l.Reservation.Binds(c.Rank) || l.Reservation.allows(need, c.Bid, l.Resource.Takes(c.Job), now))
 }
 
@@ -102,6 +104,9 @@ func (l *Lot) ShareOf(job *Job, now Time) Share {
 // Take removes a share from the lot.
 func (l *Lot) Take(s Share) {
 	l.Free, l.Backlog = l.Free.Minus(s.Now), l.Backlog+s.Staging
+	if l.Room.Shared {
+		l.Room.Cores -= s.Now.Cores
+	}
 	if l.Reservation.Held {
 		l.Reservation.Spare = l.Reservation.Spare.Minus(s.AtReservation)
 	}
@@ -117,5 +122,6 @@ func (l *Lot) AdmitsBeside(held Capacity, c *Claim, now Time) bool {
 	}
 	rest := *l
 	rest.Take(Share{Now: held, AtReservation: held})
-	return rest.Admits(c, now)
+	// The holds may come to nothing, so they are no reason to wait in a cluster's queue.
+	return rest.Admits(c, now) && !rest.Room.Delays(c.Job)
 }

@@ -49,6 +49,8 @@ type Resource struct {
 	// Shares are the paths that jobs may read here. Users, unless empty, are the only ones whose jobs it runs.
 	Shares []string `json:"shares,omitempty"`
 	Users  []string `json:"users,omitempty"`
+	// Cluster is nil where one job can have all of the resource.
+	Cluster *Cluster `json:"cluster,omitempty"`
 	// Staging estimates how long a job holds its cores here just to move its data. Nil means no time.
 	Staging func(*Job) time.Duration `json:"-"`
 }
@@ -112,7 +114,7 @@ func (r *Resource) OfType(jobType string) bool { return jobType == "" || jobType
 
 // Suits reports whether the job could run here if the resource were idle.
 func (r *Resource) Suits(job *Job) bool {
-	return r.OfType(job.Type) && r.Capacity().Holds(job.Needs()) && r.Grants(job.Access)
+	return r.OfType(job.Type) && r.Capacity().Holds(job.Needs()) && r.Grants(job.Access) && (r.Cluster == nil || r.Cluster.takes(job))
 }
 
 // WhyUnserved says why none of the lots, even when idle, would take the job at the given bid.
@@ -127,7 +129,7 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		lots = slices.DeleteFunc(lots, func(l *Lot) bool { return !passes(l) })
 		return len(lots) == 0
 	}
-	unshared := ""
+	unshared, limit := "", ""
 	switch {
 	case noneLeft(func(l *Lot) bool { return l.Resource.OfType(job.Type) }):
 		return "no resource is of type " + job.Type
@@ -143,6 +145,8 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		return "no suitable resource shares " + unshared
 	case noneLeft(func(l *Lot) bool { return l.Resource.Grants(job.Access) }):
 		return "every suitable resource has let it down"
+	case noneLeft(func(l *Lot) bool { limit = l.Resource.Cluster.whyNot(job); return limit == "" }):
+		return limit
 	case noneLeft(func(l *Lot) bool { return l.LeastAskFor(job) <= bid }):
 		return "the job is worth less than any suitable resource asks"
 	}
