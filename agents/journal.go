@@ -105,7 +105,7 @@ func (m *Manager) confirmed(message protocols.Message) {
 	}
 }
 
-// restore sends again the results of an earlier life, and reports the jobs that died with it.
+// restore sends again the results of an earlier life, resumes the jobs that outlived it, and reports the others lost.
 func (m *Manager) restore() {
 	if m.Journal == nil {
 		return
@@ -114,8 +114,9 @@ func (m *Manager) restore() {
 	for _, fact := range m.Journal.Facts() {
 		if f := fact.(ContractFact); f.Result != nil {
 			m.deliver(new(*f.Result))
-		} else {
-			m.decline(&task{contract: f.Contract, broker: f.Broker, request: f.Request}, market.Lost, "its site crashed")
+		} else if t := (&task{manager: m, contract: f.Contract, broker: f.Broker, request: f.Request}); !m.resumeTask(t) {
+			m.decline(t, market.Lost, "its site crashed")
 		}
 	}
+	m.renewLeases()
 }

@@ -15,11 +15,12 @@ import (
 // Manager acts for the owners at a site. It advertises their resources, quotes for jobs, and runs
 // what it wins through a [Backend]. It alone decides what its cores do.
 //
-// Its host sends it a *[Finished] for each job that the back end started, and can send [Drain], [Pause]
-// and [Reconnected].
+// Its host sends it a *[Finished] for each job that the back end started, and can send [Drain], [Pause],
+// [Resurvey] and [Reconnected].
 type Manager struct {
 	agent
 	site    Site
+	cluster Cluster // the back end, if it is one
 	pools   batch.Pools
 	adverts []advertised // one for each pool
 	// outdated lists the pools to be advertised once the present message has been handled.
@@ -117,6 +118,7 @@ func NewManager(id Identity, site Site) *Manager {
 		m.adverts = append(m.adverts, advertised{sequence: uint64(m.born), auction: m.open(protocols.SealedAuction, nil).Conversation})
 		m.reprice(m.pools[i])
 	}
+	m.cluster, _ = site.Backend.(Cluster)
 	m.queue = site.Queue(m.pools)
 	return m
 }
@@ -158,6 +160,8 @@ func (m *Manager) Receive(ctx actor.Context) {
 		m.close(msg)
 	case Pause:
 		m.pause(bool(msg))
+	case Resurvey:
+		m.survey()
 	case Reconnected:
 		m.repeatAll()
 		m.renewLeases()
@@ -170,6 +174,7 @@ func (m *Manager) Receive(ctx actor.Context) {
 		m.hearOutlooks(msg)
 	case *actor.Started:
 		m.restore()
+		m.survey()
 		m.advertiseAll()
 	case Alarm:
 		m.wake(msg)

@@ -143,6 +143,9 @@ func (m *Manager) quoteStart(query *protocols.StartQuery) {
 	quote := &protocols.StartQuote{Header: query.Reply(), Ticket: query.Ticket}
 	if pool, start := m.pools.Earliest(query.Claim, m.now); pool != nil && !m.paused && query.Sender == m.coordinator {
 		quote.Able, quote.Resource, quote.Start = true, pool.Index, start
+		if m.cluster != nil {
+			quote.Start = max(start, m.now.Add(m.cluster.Wait(query.Claim.Job)))
+		}
 	}
 	m.send(quote)
 }

@@ -128,6 +128,7 @@ func (t *task) run(pool *batch.Pool) {
 		s.Lease(t.contract, t.leaseEnd)
 	}
 	m.site.Backend.Start(t.contract)
+	m.survey()
 }
 
 func (m *Manager) finish(msg *Finished) {
@@ -140,6 +141,9 @@ func (m *Manager) finish(msg *Finished) {
 		outcome = t.stopped
 	}
 	t.pool.Vacate(t.booking, m.now)
+	if m.survey(); outcome == market.Lost && m.cluster != nil {
+		m.sendAdverts() // new limits must be known before the job is asked for again
+	}
 	result := m.Spares.results.Get()
 	result.Address(m.Self, t.broker, protocols.FIPARequest, t.request)
 	result.Contract, result.Outcome, result.Start, result.Finish, result.Output = t.contract, outcome, t.start, m.now, msg.Output

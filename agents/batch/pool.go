@@ -54,6 +54,16 @@ func (p *Pool) SetAsk(ask market.Rate) { p.lot.Ask = ask }
 // SetBacklog changes how long the site's link is expected to stay busy.
 func (p *Pool) SetBacklog(d time.Duration) { p.lot.Backlog = d }
 
+// SetCluster changes the limits and room of a resource that is a cluster, and reports whether they differ.
+func (p *Pool) SetCluster(limits *market.Cluster, room market.Room) (changed bool) {
+	if changed = !limits.Equal(p.lot.Resource.Cluster); changed {
+		p.lot.Resource = new(*p.lot.Resource) // adverts and contracts share the old one
+		p.lot.Resource.Cluster = limits
+	}
+	changed, p.lot.Room = changed || room != p.lot.Room, room
+	return changed
+}
+
 // Busy returns the share of the pool's cores that are in use.
 func (p *Pool) Busy() float64 { return 1 - float64(p.lot.Free.Cores)/float64(p.lot.Resource.Cores) }
 
