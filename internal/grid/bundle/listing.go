@@ -9,18 +9,18 @@ import (
 type Listing map[string]stamp
 
 // stamp differs after any change to a file: a job can put back its size and time of modification,
-// but not the time of the last change to its inode.
+// but not the time of the last change to its inode. The fields are exported so that gob can store a Listing.
 type stamp struct {
-	mode     fs.FileMode
-	size     int64
-	inode    uint64
-	modified int64
-	changed  syscall.Timespec
+	Mode     fs.FileMode
+	Size     int64
+	Inode    uint64
+	Modified int64
+	Changed  syscall.Timespec
 }
 
 func stampOf(info fs.FileInfo) stamp {
 	if info.IsDir() { // what it holds speaks for itself
-		return stamp{mode: fs.ModeDir}
+		return stamp{Mode: fs.ModeDir}
 	}
 	stat := info.Sys().(*syscall.Stat_t)
 	return stamp{info.Mode(), info.Size(), stat.Ino, info.ModTime().UnixNano(), changeTime(stat)}
