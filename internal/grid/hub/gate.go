@@ -210,7 +210,7 @@ func (h *Hub) screenResult(t *task, msg *protocols.Result) {
 		t.letDownBy = append(t.letDownBy, t.Node)
 	}
 	if msg.Outcome, msg.Output = market.Lost, nil; output != nil {
-		t.deal().Lost = output.Problem
+		t.deal().Lost, t.sent = output.Problem, t.sent && !output.Withdrawn
 	}
 }
 

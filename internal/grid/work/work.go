@@ -90,6 +90,8 @@ type Output struct {
 	ExitCode *int `json:"exit_code,omitempty"`
 	// Fault says that it was lost because of something about this worker, so that another should get the next.
 	Fault bool `json:"fault,omitempty"`
+	// Withdrawn says that an attempt which is handed back never ran, so that it uses up no retry.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Problem is what went wrong, where the exit code does not say it.
 	Problem string       `json:"problem,omitempty"`
 	Usage   portal.Usage `json:"usage,omitzero"`
