@@ -1,6 +1,10 @@
 package portal
 
-import "time"
+import (
+	"time"
+
+	"github.com/gridmarket-go/gridmarket/market"
+)
 
 // Role says what a login may do.
 type Role string
@@ -38,6 +42,19 @@ type Node struct {
 	Load       float64 `json:"load"`
 	FreeMemory int64   `json:"free_memory"`
 	FreeDisk   int64   `json:"free_disk"`
+
+	// Slurm is nil for a worker that runs jobs on its own machine.
+	Slurm *Partition `json:"slurm,omitempty"`
+}
+
+// Partition is the part of a Slurm cluster that a worker submits to.
+type Partition struct {
+	Name string `json:"name"`
+	// FreeCores are those that no user's job has or waits for. Waiting counts the worker's jobs that are yet to get theirs.
+	FreeCores int `json:"free_cores"`
+	Waiting   int `json:"waiting"`
+	// Limits are those on one job.
+	Limits *market.Cluster `json:"limits"`
 }
 
 // Account is the money of a user or a worker, or what is owed to another hub, in credits.

@@ -47,6 +47,7 @@ type member struct {
 	name      string
 	dir, cwd  string
 	extraPath string
+	env       []string
 }
 
 func newMember(t *testing.T, name string) *member {
@@ -63,7 +64,7 @@ func (m *member) command(ctx context.Context, args ...string) *exec.Cmd {
 	}
 	c := exec.CommandContext(ctx, path, args...)
 	c.Dir, c.WaitDelay = m.cwd, time.Second
-	c.Env = append(os.Environ(), home.Variable+"="+m.dir, "PATH="+m.extraPath+"/usr/bin:/bin", "GORACE=atexit_sleep_ms=0")
+	c.Env = append(slices.Concat(os.Environ(), m.env), home.Variable+"="+m.dir, "PATH="+m.extraPath+"/usr/bin:/bin", "GORACE=atexit_sleep_ms=0")
 	return c
 }
 

@@ -20,12 +20,14 @@ import (
 
 func joinCommand() *cobra.Command {
 	var offer offerFlags
+	var cluster slurmFlags
 	c := &cobra.Command{
 		Use: "join [TOKEN]", Short: "Join a hub, as a worker, a user or another hub",
 		Long: "Join a hub with an invitation. A user's login is saved. A worker runs in the foreground, and\n" +
 			"can be started again without the token, with the same flags unless others are given.\n" +
 			"A hub's invitation is redeemed in the folder of a hub that is running.",
-		Example: `  market-grid join gm1_eyJh... --cores 4 --share /data --hours 'mon-fri 18-8, sat-sun'`,
+		Example: `  market-grid join gm1_eyJh... --cores 4 --share /data --hours 'mon-fri 18-8, sat-sun'
+  market-grid join gm1_eyJh... --slurm batch --only-users ann,bob --sbatch-arg=--account=lab`,
 		RunE: func(c *cobra.Command, args []string) error {
 			dir, err := dirOf(c)
 			if err != nil {
@@ -42,7 +44,7 @@ func joinCommand() *cobra.Command {
 			}
 			switch invited.Role {
 			case portal.Worker:
-				return joinAsWorker(c, dir, token, &offer)
+				return joinAsWorker(c, dir, token, &offer, &cluster)
 			case portal.Hub:
 				return withHub(joinAsHub)(c, []string{token})
 			default:
@@ -52,6 +54,7 @@ func joinCommand() *cobra.Command {
 	}
 	offer.register(c)
 	c.Flags().String("as", "", "as a hub, know the other by this `NAME`")
+	cluster.register(c)
 	return c
 }
 
@@ -87,7 +90,7 @@ func joinAsUser(c *cobra.Command, dir home.Dir, token string) error {
 	return err
 }
 
-func joinAsWorker(c *cobra.Command, dir home.Dir, token string, offer *offerFlags) error {
+func joinAsWorker(c *cobra.Command, dir home.Dir, token string, offer *offerFlags, cluster *slurmFlags) error {
 	if token == "" && !dir.Has(home.WorkerLogin) {
 		return input.Errorf("", 0, "no worker has joined from %s; give the token that `market-grid invite` printed", dir)
 	}
@@ -108,13 +111,17 @@ func joinAsWorker(c *cobra.Command, dir home.Dir, token string, offer *offerFlag
 		return err
 	case offer.Cores == 0:
 		return input.Errorf("--cores", 0, "a worker needs at least one")
-	case unsafe != nil && len(offer.Users) == 0:
+	case unsafe != nil && cluster.Partition == "" && len(offer.Users) == 0:
 		return input.Errorf("", 0, "jobs cannot be isolated here (%w), so they could read all that you can; name the users whom you trust with --only-users", unsafe)
+	}
+	partition, err := cluster.complete(c, dir, offer)
+	if err != nil {
+		return err
 	}
 	if err := remember(c, dir); err != nil {
 		return err
 	}
-	config := worker.Config{Dir: dir, Offer: offer.Offer}
+	config := worker.Config{Dir: dir, Offer: offer.Offer, Slurm: partition}
 	if config.Login, err = redeem(c.Context(), dir, home.WorkerLogin, token); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/cli"
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
+	"github.com/gridmarket-go/gridmarket/internal/grid/slurm/keeper"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -19,6 +20,7 @@ import (
 
 func main() {
 	jail.Serve()
+	keeper.Serve()
 	os.Exit(cli.Run(rootCommand()))
 }
 

@@ -56,6 +56,9 @@ func nodeTable(nodes []portal.Node) string {
 
 func conditions(n portal.Node) string {
 	parts := []string{n.Reason}
+	if p := n.Slurm; p != nil && n.State != "offline" {
+		parts = append(parts, fmt.Sprintf("Slurm partition %s, with %s free and %d of these jobs in its queue", p.Name, terminal.Count(p.FreeCores, "core"), p.Waiting))
+	}
 	if len(n.Shares) > 0 {
 		parts = append(parts, "shares "+strings.Join(n.Shares, ", "))
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -23,7 +24,7 @@ import (
 
 // pathOf names a file of an attempt that its process cannot reach, such as its stdout.
 func (w *worker) pathOf(a market.Attempt, what string) string {
-	return w.path(scratch, fmt.Sprintf("%d.%d.%s", a.Job, a.Number, what))
+	return filepath.Join(w.scratch, fmt.Sprintf("%d.%d.%s", a.Job, a.Number, what))
 }
 
 // ending is how an attempt ended.
@@ -36,19 +37,22 @@ type ending struct {
 func lost(cause error) ending { return ending{market.Lost, &work.Output{Problem: cause.Error()}} }
 
 func (r *run) see() {
-	started := time.Now()
 	end := r.carryOut()
 	if end.outcome == market.Lost && r.staging.Err() == nil {
 		r.Logger.Warn().Str("cause", end.output.Problem).Msg("a job was handed back")
 	}
 	r.runs.release(r)
 	r.halt(nil)
-	reused := r.berth != nil && r.berths.reuse(r.berth)
-	r.report(end, time.Since(started))
+	if r.slurm != nil {
+		r.slurm.Cancel()
+		r.slurm.post.Clear()
+	}
+	reused := r.berth != nil && r.slurm == nil && r.berths.reuse(r.berth)
+	r.report(end, time.Since(r.started))
 	if r.berth != nil && !reused {
 		r.berth.remove()
 	}
-	if len(end.output.Parts) > 0 || end.outcome == market.Lost {
+	if len(end.output.Parts) > 0 || end.output.ExitCode == nil {
 		os.Remove(r.pathOf(r.attempt, work.Stdout))
 		os.Remove(r.pathOf(r.attempt, work.Stderr))
 	}
@@ -59,27 +63,54 @@ func (r *run) report(end ending, took time.Duration) {
 	r.manager.Tell(&agents.Finished{Attempt: r.attempt, Outcome: end.outcome, Output: end.output, Suspended: took - market.Seconds(end.output.Usage.Seconds)})
 }
 
-func (r *run) carryOut() ending {
+// plan is what it takes to run a staged attempt and to collect its results. Its fields are exported for gob.
+type plan struct {
+	Spec    jail.Spec
+	Staged  bundle.Listing
+	Outputs []string
+}
+
+// prepare returns a plan, or else the attempt's ending.
+func (r *run) prepare() (*plan, ending) {
+	if p := r.inherited; p != nil {
+		r.berth = berthAt(p.Spec.Folder, 0)
+		return p, ending{}
+	}
 	order, err := r.order()
 	if err != nil {
-		return r.unstarted(err)
+		return nil, r.unfinished(err)
 	}
-	if r.berth, err = r.berths.take(r.path(scratch), order.First); err != nil {
-		r.orders.release(order)
-		return lost(err)
+	defer r.orders.release(order)
+	if r.slurm != nil { // where a later life can tell whose it is
+		r.berth, err = makeBerth(r.pathOf(r.attempt, "work"), order.First)
+	} else {
+		r.berth, err = r.berths.take(r.scratch, order.First)
+	}
+	if err != nil {
+		return nil, lost(err)
 	}
 	staged, err := r.stage(order)
-	if r.orders.release(order); err != nil && !isDiskTrouble(err) {
-		return ending{market.Killed, &work.Output{Problem: "its inputs could not be unpacked: " + err.Error()}}
+	if err != nil && !isDiskTrouble(err) {
+		return nil, ending{market.Killed, &work.Output{Problem: "its inputs could not be unpacked: " + err.Error()}}
 	} else if err != nil {
-		return lost(err)
+		return nil, lost(err)
 	}
-	launched := time.Now()
-	process := r.launch(r.spec(&order.Order))
-	if process == nil {
-		return r.unstarted(nil)
+	return &plan{r.spec(&order.Order), staged, order.Submission.Outputs}, ending{}
+}
+
+func (r *run) carryOut() ending {
+	p, failure := r.prepare()
+	if p == nil {
+		return failure
 	}
-	exit := process.Wait()
+	execute := r.runHere
+	if r.slurm != nil {
+		execute = r.runInSlurm
+	}
+	exit, err := execute(p)
+	if err != nil {
+		return r.unfinished(err)
+	}
 	switch parting := errors.Is(context.Cause(r.staging), errParting); {
 	case parting:
 		return lost(errParting)
@@ -87,25 +118,27 @@ func (r *run) carryOut() ending {
 		return lost(errors.New(exit.Problem))
 	}
 	end := ending{market.Completed, &work.Output{ExitCode: &exit.Code, Problem: exit.Problem, Usage: portal.Usage{
-		Seconds: (time.Since(launched) - exit.Paused).Seconds(), CPUSeconds: exit.CPU.Seconds(), PeakMemory: exit.PeakMemory,
+		Seconds: exit.Ran.Seconds(), CPUSeconds: exit.CPU.Seconds(), PeakMemory: exit.PeakMemory,
 	}}}
 	if exit.Exceeded != jail.NoLimit {
 		end.outcome = market.Killed
 	} else if r.staging.Err() != nil {
 		end.outcome = market.Cancelled
 	}
-	if err := r.collect(end.output, exit, staged, order.Submission.Outputs); err != nil {
+	if err := r.collect(end.output, exit.Exit, p.Staged, p.Outputs); err != nil {
 		return lost(fmt.Errorf("its results could not be handed in: %w", err))
 	}
 	return end
 }
 
-// unstarted is the ending of an attempt that was stopped, or failed for that cause, before its process.
-func (r *run) unstarted(cause error) ending {
+// unfinished is the ending of an attempt that was stopped, or failed for that cause, with no exit to show.
+func (r *run) unfinished(cause error) ending {
 	if errors.Is(context.Cause(r.staging), errStopped) {
 		return ending{market.Cancelled, &work.Output{}}
 	}
-	return lost(cmp.Or(context.Cause(r.staging), cause))
+	end := lost(cmp.Or(context.Cause(r.staging), cause))
+	_, end.output.Withdrawn = errors.AsType[withdrawnError](cause)
+	return end
 }
 
 func isDiskTrouble(err error) bool {

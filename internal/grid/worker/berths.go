@@ -49,7 +49,13 @@ func (all *berths) take(within string, job market.JobID) (*berth, error) {
 	if stale != nil {
 		stale.remove()
 	}
-	b := &berth{name, name + ".tmp", job}
+	return makeBerth(name, job)
+}
+
+func berthAt(path string, job market.JobID) *berth { return &berth{path, path + ".tmp", job} }
+
+func makeBerth(path string, job market.JobID) (*berth, error) {
+	b := berthAt(path, job)
 	if err := errors.Join(os.Mkdir(b.work, 0o700), os.Mkdir(b.temp, 0o700)); err != nil {
 		b.remove()
 		return nil, err

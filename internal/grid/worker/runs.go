@@ -1,6 +1,6 @@
 package worker
 
-// The manager's back end: the attempts that are under way on this machine.
+// The manager's back end: the attempts that are under way.
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
@@ -33,10 +34,14 @@ type runs struct {
 // run is one attempt.
 type run struct {
 	*worker
-	attempt market.Attempt
-	cores   int
-	devices []int
-	berth   *berth
+	contract *market.Contract
+	attempt  market.Attempt
+	started  time.Time
+	devices  []int
+	berth    *berth
+	// slurm is set in a cluster, and inherited for an attempt that an earlier life submitted there.
+	slurm     *submission
+	inherited *plan
 	// staging ends when the attempt is stopped, and with that all that comes before its process.
 	staging context.Context
 	halt    context.CancelCauseFunc
@@ -63,17 +68,22 @@ func (w *worker) Lease(c *market.Contract, until market.Time) {
 }
 
 // Start implements agents.Backend.
-func (w *worker) Start(c *market.Contract) {
+func (w *worker) Start(c *market.Contract) { w.begin(&run{contract: c, started: time.Now()}) }
+
+func (w *worker) begin(r *run) {
 	all := &w.runs
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	r := &run{worker: w, attempt: c.Attempt(), cores: c.Job.Cores, leaseEnd: all.firstLease}
+	r.worker, r.attempt, r.leaseEnd = w, r.contract.Attempt(), all.firstLease
 	if all.stopping {
+		if r.slurm != nil {
+			r.slurm.Cancel()
+		}
 		r.report(lost(errParting), 0)
 		return
 	}
 	r.staging, r.halt = context.WithCancelCause(context.Background())
-	for device := 0; len(r.devices) < c.Job.GPUs; device++ {
+	for device := 0; len(r.devices) < r.contract.Job.GPUs; device++ {
 		if !slices.Contains(all.devices, device) {
 			r.devices, all.devices = append(r.devices, device), append(all.devices, device)
 		}
@@ -100,17 +110,6 @@ func (r *run) end(cause error) {
 	}
 }
 
-// launch starts the attempt's process, unless it has been stopped.
-func (r *run) launch(spec jail.Spec) *jail.Process {
-	r.runs.mu.Lock()
-	defer r.runs.mu.Unlock()
-	if r.staging.Err() == nil {
-		spec.Lease = max(r.leaseEnd.Sub(r.clock.Now()), 1)
-		r.process = r.warden.Start(spec)
-	}
-	return r.process
-}
-
 func (all *runs) release(r *run) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -123,7 +122,7 @@ func (all *runs) use() (attempts, cores int) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for _, r := range all.byAttempt {
-		cores += r.cores
+		cores += r.contract.Job.Cores
 	}
 	return len(all.byAttempt), cores
 }

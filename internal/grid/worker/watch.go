@@ -50,13 +50,18 @@ func (w *worker) look() (changed bool) {
 	if v.load = v.meter.Read(); v.load.OtherCores <= w.Offer.Busy*float64(runtime.NumCPU()) || v.calm.IsZero() {
 		v.calm = now
 	}
-	state, reason := paused, ""
+	state, reason, trouble := paused, "", ""
+	if w.cluster != nil {
+		trouble = w.cluster.queue.Trouble()
+	}
 	switch {
 	case w.Dir.Has(home.Draining):
 		state = draining
 	case !w.Offer.Hours.Open(now):
 		reason = "its hours are " + w.Offer.Hours.String()
-	case now.Sub(v.calm) > busyBeats*work.Beat(w.terms.Timing):
+	case trouble != "":
+		reason = trouble
+	case w.cluster == nil && now.Sub(v.calm) > busyBeats*work.Beat(w.terms.Timing):
 		reason = "its machine is busy with other work"
 	case v.load.FreeDisk < leastFreeDisk:
 		reason = "its disk has less than " + humanize.IBytes(leastFreeDisk) + " free"
@@ -76,15 +81,19 @@ func (w *worker) look() (changed bool) {
 func (w *worker) status() work.Status {
 	o, v := &w.Offer, &w.watch
 	jobs, cores := w.runs.use()
-	return work.Status{Version: work.Version, Node: portal.Node{
+	status := work.Status{Version: work.Version, Node: portal.Node{
 		Jobs: jobs, UsedCores: cores, State: v.state, Reason: v.reason, Cores: o.Cores, Memory: o.Memory, GPUs: o.GPUs, Price: float64(o.Price), Hours: o.Hours.String(),
 		Shares: o.resource().Shares, Users: o.Users, Isolated: v.isolated, Load: v.load.BusyCores, FreeMemory: v.load.FreeMemory, FreeDisk: v.load.FreeDisk,
 	}}
+	if w.cluster != nil {
+		w.cluster.describe(&status.Node)
+	}
+	return status
 }
 
 // greetHub waits for the hub, and takes its time and terms.
 func (w *worker) greetHub() error {
-	w.watch = watch{meter: machine.NewMeter(w.path(scratch)), isolated: jail.Check() == nil}
+	w.watch = watch{meter: machine.NewMeter(w.scratch), isolated: jail.Check() == nil}
 	w.look()
 	status := w.status()
 	status.Started = true
@@ -115,15 +124,19 @@ func (w *worker) noteContact(err error) {
 
 // keepWatch returns when the worker is to stop.
 func (w *worker) keepWatch() {
+	var wardenFailed <-chan struct{}
+	if w.warden != nil {
+		wardenFailed = w.warden.Failed()
+	}
 	for tick := time.Tick(work.Beat(w.terms.Timing)); ; {
 		select {
 		case <-w.ctx.Done():
 			return
-		case <-w.warden.Failed():
+		case <-wardenFailed:
 			w.stop(fmt.Errorf("the process that runs jobs has died; %w", errRestart))
 			return
 		case <-tick:
-		case <-w.reconnected:
+		case <-w.news:
 		}
 		if w.look() {
 			w.manager.Tell(agents.Pause(w.watch.state != online))
@@ -131,7 +144,16 @@ func (w *worker) keepWatch() {
 		w.orders.evict(time.Now().Add(-orderLife))
 		if err := w.report(); errors.Is(err, errRestart) || portal.StatusOf(err) == http.StatusUnauthorized || portal.StatusOf(err) == http.StatusConflict {
 			w.stop(err)
+		} else if err == nil && w.cluster != nil {
+			w.cluster.yieldToIdleWorkers()
 		}
+	}
+}
+
+func (w *worker) reportSoon() {
+	select {
+	case w.news <- struct{}{}:
+	default:
 	}
 }
 

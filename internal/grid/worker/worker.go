@@ -15,7 +15,6 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
-	"github.com/gridmarket-go/gridmarket/internal/grid/bundle"
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
 	"github.com/gridmarket-go/gridmarket/internal/grid/link"
@@ -34,6 +33,8 @@ type Config struct {
 	Dir   home.Dir
 	Login portal.Login
 	Offer Offer
+	// Slurm is nil for a worker that runs jobs on its own machine.
+	Slurm *Slurm
 	// Link is set for the hub's own worker, whose messages need no network.
 	Link   func(link.Endpoint) link.Link
 	System *actor.ActorSystem
@@ -80,15 +81,18 @@ type worker struct {
 	contracts *store.Contracts
 	manager   *live.Host
 	watch     watch
-	// reconnected has a value when the hub, having been out of reach, should get a report at once.
-	reconnected chan struct{}
+	// news has a value when the hub should get a report at once.
+	news chan struct{}
 	// others are the agents elsewhere, by name.
 	others sync.Map
 
-	warden *jail.Warden
-	orders orders
-	berths berths
-	runs   runs
+	// scratch holds the files of the jobs. A worker has either a warden or a cluster to run them.
+	scratch string
+	warden  *jail.Warden
+	cluster *cluster
+	orders  orders
+	berths  berths
+	runs    runs
 }
 
 // errRestart ends a life that cannot go on, although a new one can.
@@ -97,7 +101,7 @@ var errRestart = errors.New("starting again")
 // Run returns when ctx ends or the worker cannot go on. Its jobs end with it, and are run elsewhere.
 func Run(ctx context.Context, config Config) error {
 	for {
-		w := &worker{Config: config, hub: portal.NewClient(config.Login), reconnected: make(chan struct{}, 1)}
+		w := &worker{Config: config, hub: portal.NewClient(config.Login), news: make(chan struct{}, 1)}
 		w.ctx, w.stop = context.WithCancelCause(ctx)
 		err := w.live()
 		w.stop(nil)
@@ -118,14 +122,10 @@ func (w *worker) path(names ...string) string {
 	return w.Dir.Path(append([]string{home.Worker}, names...)...)
 }
 
-// scratch holds all that belongs to the jobs of one life.
-const scratch = "jobs"
-
 func (w *worker) live() (err error) {
-	if err := errors.Join(bundle.Remove(w.path(scratch)), os.MkdirAll(w.path(scratch), 0o700)); err != nil {
+	if err := os.MkdirAll(w.path(), 0o700); err != nil {
 		return err
 	}
-	defer bundle.Remove(w.path(scratch)) //nolint:errcheck // the next life tries again
 	node := &live.Node{System: w.System, Now: w.clock.Now, Logger: w.Logger, Relay: w.send, Fail: w.stop}
 	w.manager = node.NewHost(work.ManagerOf(w.Login.Name))
 	w.decoder = protocols.Decoder{Agent: w.agentNamed, Output: work.DecodeOutput}
@@ -133,10 +133,14 @@ func (w *worker) live() (err error) {
 		return err
 	}
 	defer w.contracts.Close()
-	if w.warden, err = jail.Open(jail.Config{Shares: w.Offer.Shares, Private: w.Dir.Private(), Unconfined: len(w.Offer.Users) > 0}); err != nil {
+	if w.Slurm != nil {
+		err = w.openCluster()
+	} else if err = w.openWarden(); err == nil {
+		defer w.closeWarden()
+	}
+	if err != nil {
 		return err
 	}
-	defer w.warden.Close()
 	if err := w.greetHub(); err != nil {
 		return err
 	}
@@ -148,6 +152,10 @@ func (w *worker) live() (err error) {
 	node.Timing = w.terms.Timing
 	w.manager.Start(w.newManager)
 	defer live.StopAll(w.manager)
+	if c := w.cluster; c != nil {
+		c.polling.Go(func() { c.queue.Run(w.ctx) })
+		defer c.leave()
+	}
 	if close(started); w.Ready != nil {
 		w.Ready()
 	}
@@ -158,8 +166,12 @@ func (w *worker) live() (err error) {
 
 func (w *worker) newManager(id agents.Identity) actor.Actor {
 	id.Journal = w.contracts
+	var backend agents.Backend = w
+	if w.cluster != nil {
+		backend = w.cluster
+	}
 	return agents.NewManager(id, agents.Site{
-		Resources: []*market.Resource{w.Offer.resource()}, Backend: w, Queue: batch.FCFS,
+		Resources: []*market.Resource{w.Offer.resource()}, Backend: backend, Queue: batch.FCFS,
 		Coordinator: w.agentNamed(w.terms.Coordinator), Paused: w.watch.state != online,
 	})
 }
@@ -182,10 +194,7 @@ func (w *worker) openLink(started <-chan struct{}) error {
 		},
 		Reconnected: func() {
 			tell(agents.Reconnected{})
-			select {
-			case w.reconnected <- struct{}{}:
-			default:
-			}
+			w.reportSoon()
 		},
 	}
 	if w.Link != nil {
