@@ -62,7 +62,8 @@ func (h *Hub) hearStatus(c *call, status work.Status) (work.Terms, error) {
 	if !m.online {
 		h.Logger.Info().Str("worker", m.Name).Int("cores", status.Node.Cores).Msg("a worker is online")
 	}
-	if !m.online || status.Started || m.Node.State != status.Node.State || m.Node.Reason != status.Node.Reason {
+	sameLimits := work.ResourceOf(&m.Node).Cluster.Equal(work.ResourceOf(&status.Node).Cluster)
+	if !m.online || status.Started || !sameLimits || m.Node.State != status.Node.State || m.Node.Reason != status.Node.Reason {
 		h.roster++
 	}
 	m.Node, m.online, m.seen = status.Node, true, h.clock.Now()

@@ -32,7 +32,11 @@ type Status struct {
 
 // ResourceOf returns what a worker offers, as the agents see it.
 func ResourceOf(n *portal.Node) *market.Resource {
-	return &market.Resource{Cores: n.Cores, Memory: n.Memory, GPUs: n.GPUs, Cost: market.Rate(n.Price), Shares: n.Shares, Users: n.Users}
+	r := &market.Resource{Cores: n.Cores, Memory: n.Memory, GPUs: n.GPUs, Cost: market.Rate(n.Price), Shares: n.Shares, Users: n.Users}
+	if n.Slurm != nil {
+		r.Cluster = n.Slurm.Limits
+	}
+	return r
 }
 
 // Terms answer a Status.
