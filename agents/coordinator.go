@@ -307,6 +307,10 @@ func (c *Coordinator) placeAmong(r *request, found *protocols.Found) {
 			c.candidates = append(c.candidates, s)
 		}
 	}
+	delays := func(s *stall) bool { return s.lot.Room.Delays(r.Job) }
+	if slices.ContainsFunc(c.candidates, func(s *stall) bool { return !delays(s) }) {
+		c.candidates = slices.DeleteFunc(c.candidates, delays)
+	}
 	if pushed && len(c.candidates) == 0 {
 		c.endNegotiation(r, reasonTurnedAway)
 	} else if pushed {

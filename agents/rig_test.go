@@ -100,6 +100,9 @@ func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, s
 			site.Resources, b.free[&resources[k]] = append(site.Resources, &resources[k]), resources[k].Capacity()
 		}
 		site.Backend, r.managers = b, append(r.managers, manager)
+		if resources[0].Cluster != nil {
+			site.Backend = crowded{b, &resources[0]}
+		}
 		manager.Spawn(agents.NewManager(manager.Identity(r.timing), site))
 	}
 	r.coordinated = contacts.Coordinator != nil

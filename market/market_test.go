@@ -103,6 +103,10 @@ func drawLot(t *rapid.T, entries []*entry) market.Lot {
 		Resource: &market.Resource{Cores: 9, Speed: rapid.SampledFrom([]float64{0, 0.5, 3}).Draw(t, "speed")},
 		Ask:      market.Rate(rapid.IntRange(0, 5).Draw(t, "ask")), Free: capacity(),
 	}
+	if rapid.Bool().Draw(t, "cluster") {
+		lot.Resource.Cluster = &market.Cluster{Nodes: []market.Capacity{capacity(), capacity()}}
+		lot.Room = market.Room{Shared: true, Cores: rapid.IntRange(-1, 9).Draw(t, "room"), Widest: capacity(), Queue: rapid.Bool().Draw(t, "queue")}
+	}
 	if len(entries) > 0 && rapid.Bool().Draw(t, "reserved") {
 		lot.Reservation = market.Reservation{
 			Held: true, For: rapid.SampledFrom(entries).Draw(t, "for").Rank, Spare: capacity(), SpareBid: market.Rate(rapid.IntRange(0, 5).Draw(t, "spare bid")),
