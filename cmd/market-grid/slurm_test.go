@@ -134,7 +134,7 @@ func TestSlurmThatIsBusyQueuesAFewJobsForFree(t *testing.T) {
 	c.slurm.Occupy("n1", 2)
 	other := c.slurm.Occupy("n2", 2)
 	c.awaitRoom(0)
-	wide, narrow := c.shell("true", "--cores", "2", "--time", "20s"), c.shell("true", "--retries", "0")
+	wide, narrow := c.shell("true", "--cores", "2", "--time", "3s"), c.shell("true", "--retries", "0")
 	c.awaitSlurm("PENDING", "PENDING")
 	third := c.shell("true", "--cores", "2")
 	eventually(t, "the cluster shows its queue", func() bool { return c.awaitNode("cluster", "online").Slurm.Waiting == 2 })
@@ -218,6 +218,31 @@ func TestSlurmJobsOutliveAKilledWorker(t *testing.T) {
 	c.await(pending, portal.Waiting)
 	if left, err := os.ReadDir(c.folder); err != nil || len(left) > 0 {
 		t.Errorf("the worker left %v: %v", left, err)
+	}
+}
+
+func TestSlurmEndsAJobAndLaterForgetsIt(t *testing.T) {
+	c := newCampus(t, "60s")
+	id := c.gated("end", "echo result")
+	c.awaitOutput(id, "begun")
+	c.slurm.Run("scancel", "--me")
+	eventually(t, "the job is tried again", func() bool { return c.task(id).Attempts == 2 })
+	c.awaitOutput(id, "begun")
+	if lost := query[portal.Receipt](c.member, "explain", id).Deals[0].Lost; !strings.Contains(lost, "ended by Slurm (CANCELLED)") {
+		t.Errorf("its first attempt was lost as %q", lost)
+	}
+
+	c.cluster.stop(syscall.SIGKILL)
+	c.open("end")
+	c.awaitSlurm()
+	c.slurm.StopController()
+	c.slurm.StartController("-c")
+	if records := c.slurm.Run("squeue", "-h", "-tall"); records != "" {
+		t.Fatalf("Slurm still has %s", records)
+	}
+	c.cluster.start()
+	if task := c.await(id, portal.Done); task.Attempts != 2 || c.run("logs", id) != "begun\nresult" {
+		t.Errorf("it ended as %+v", task)
 	}
 }
 

@@ -191,9 +191,9 @@ func (c *Cluster) Occupy(node string, cores int) string {
 	return id
 }
 
-// StartController returns once the controller answers.
-func (c *Cluster) StartController() {
-	c.controller = c.daemon("slurmctld", "-D")
+// StartController returns once the controller answers. With the flag -c it forgets all jobs.
+func (c *Cluster) StartController(flags ...string) {
+	c.controller = c.daemon("slurmctld", append(flags, "-D")...)
 	c.await("the controller", func() bool { return c.command(context.Background(), "scontrol", "ping").Run() == nil })
 }
 
