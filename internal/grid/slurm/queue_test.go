@@ -3,6 +3,7 @@ package slurm
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,11 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/grid/slurm/slurmtest"
 	"github.com/gridmarket-go/gridmarket/market"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "8") // they mostly sleep
+	m.Run()
+}
 
 func queueOn(c *slurmtest.Cluster, args ...string) *Queue {
 	// A user's own settings must not hide jobs or multiply them.

@@ -51,14 +51,14 @@ type Cluster struct {
 	// Env is the variable that leads Slurm's commands to it.
 	Env string
 
-	t          testing.TB
+	t          *testing.T
 	dir        string
 	daemons    []*exec.Cmd
 	controller *exec.Cmd
 }
 
 // Start returns a cluster whose nodes are idle. It ends with the test, which is skipped where Slurm is missing.
-func Start(t testing.TB) *Cluster {
+func Start(t *testing.T) *Cluster {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("a real Slurm takes seconds")
