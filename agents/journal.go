@@ -88,9 +88,13 @@ func (b *Broker) restore() {
 }
 
 func (m *Manager) remember(t *task, result *protocols.Result) {
-	if m.Journal != nil {
-		m.Journal.Record(uint64(keyOf(t.contract.Attempt())), ContractFact{t.contract, t.broker, t.request, result})
+	if m.Journal == nil {
+		return
 	}
+	if result != nil {
+		result = new(*result) // the host may be storing it while the courier numbers the message
+	}
+	m.Journal.Record(uint64(keyOf(t.contract.Attempt())), ContractFact{t.contract, t.broker, t.request, result})
 }
 
 // confirmed erases an attempt once its broker has heard the last of it.
