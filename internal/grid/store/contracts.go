@@ -17,6 +17,8 @@ type Contracts struct {
 	restored []any
 	trouble  func(error)
 
+	flushing sync.Mutex
+
 	mu sync.Mutex
 	// unwritten has nil for a fact to be erased. written has the keys that may be in the file.
 	unwritten map[uint64]any
@@ -88,14 +90,17 @@ func (c *Contracts) run() {
 		case <-c.stopping:
 			running = false
 		}
-		if err := c.flush(); failing != (err != nil) {
+		if err := c.Flush(); failing != (err != nil) {
 			failing = !failing
 			c.trouble(err)
 		}
 	}
 }
 
-func (c *Contracts) flush() error {
+// Flush returns once all that has been recorded is in the file.
+func (c *Contracts) Flush() error {
+	c.flushing.Lock()
+	defer c.flushing.Unlock()
 	c.mu.Lock()
 	facts := c.unwritten
 	if len(facts) == 0 {
