@@ -127,6 +127,9 @@ func (t *task) run(pool *batch.Pool) {
 	if s := t.suspender(); s != nil {
 		s.Lease(t.contract, t.leaseEnd)
 	}
+	if m.cluster != nil { // which can then wait for the fact to be stored
+		m.remember(t, nil)
+	}
 	m.site.Backend.Start(t.contract)
 	m.survey()
 }

@@ -54,7 +54,8 @@ func (r *run) runInSlurm(p *plan) (keeper.Report, error) {
 	if r.inherited == nil {
 		confinement := jail.Config{Shares: r.Offer.Shares, Private: append(r.Dir.Private(), r.scratch), Unconfined: true, FullPriority: true}
 		order := keeper.Order{Spec: p.Spec, Jail: confinement, Patience: idleLeases * r.terms.Timing.Lease, Glance: r.cluster.glance()}
-		if err := s.post.Send(order, p); err != nil {
+		// A later life resumes only the jobs whose contracts it finds.
+		if err := errors.Join(r.contracts.Flush(), s.post.Send(order, p)); err != nil {
 			return keeper.Report{}, err
 		}
 	}
