@@ -360,3 +360,15 @@ func TestStuckArrayOfLongJobsLeavesFundsForOthers(t *testing.T) {
 	g.run("submit", "--gpus", "1", "--array", "1-100", "--time", "7d", "true")
 	g.run("submit", "--wait", "true")
 }
+
+func TestProgramThatAWorkerLacksIsRetried(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t, "--cores", "1")
+	id, err := g.client().Submit(t.Context(), portal.Submission{Command: []string{"/usr/local/bin/not-installed"}, Retries: new(1)}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if task := g.await(id, portal.Failed); task.Attempts != 2 || !strings.Contains(task.Reason, "not-installed") {
+		t.Errorf("it ended as %+v", task)
+	}
+}

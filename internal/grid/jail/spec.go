@@ -79,3 +79,8 @@ const (
 	codeSignalled = 128
 	codeKilled    = codeSignalled + 9
 )
+
+// NotFound reports whether the program, or its interpreter, does not exist.
+func (e *Exit) NotFound() bool {
+	return e.Code == codeNotFound && e.Problem != "" && e.Exceeded == NoLimit
+}

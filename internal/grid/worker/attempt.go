@@ -36,9 +36,16 @@ type ending struct {
 // lost is an ending by the worker's fault, which is not charged and may be retried.
 func lost(cause error) ending { return ending{market.Lost, &work.Output{Problem: cause.Error()}} }
 
+// longestProblem keeps the names that a job chose from making its result too large to send.
+const longestProblem = 1000
+
 func (r *run) see() {
 	end := r.carryOut()
+	if problem := end.output.Problem; len(problem) > longestProblem {
+		end.output.Problem = strings.ToValidUTF8(problem[:longestProblem], "") + "…"
+	}
 	if end.outcome == market.Lost && r.staging.Err() == nil {
+		end.output.Fault = !end.output.Withdrawn
 		r.Logger.Warn().Str("cause", end.output.Problem).Msg("a job was handed back")
 	}
 	r.runs.release(r)
@@ -114,7 +121,7 @@ func (r *run) carryOut() ending {
 	switch parting := errors.Is(context.Cause(r.staging), errParting); {
 	case parting:
 		return lost(errParting)
-	case exit.Fault:
+	case exit.Fault || exit.NotFound() && filepath.IsAbs(p.Spec.Program): // it was there where the job was submitted
 		return lost(errors.New(exit.Problem))
 	}
 	end := ending{market.Completed, &work.Output{ExitCode: &exit.Code, Problem: exit.Problem, Usage: portal.Usage{
@@ -165,7 +172,10 @@ func (r *run) spec(order *work.Order) jail.Spec {
 		devices[i] = strconv.Itoa(device)
 	}
 	// Of two values for a name the last counts, so a user can change the first few and not the rest.
-	env := append([]string{"PATH=" + work.PathFor(s.Command[0]), "HOME=" + temp, "TMPDIR=" + temp, "LANG=C.UTF-8", "OMP_NUM_THREADS=" + strconv.Itoa(s.Cores)}, s.Env...)
+	env := append([]string{
+		"PATH=" + work.PathFor(s.Command[0]), "HOME=" + temp, "TMPDIR=" + temp, "LANG=C.UTF-8", "OMP_NUM_THREADS=" + strconv.Itoa(s.Cores),
+		"PYTHONUNBUFFERED=1", // or what Python prints cannot be followed, and is lost at a limit
+	}, s.Env...)
 	env = append(env, "GRIDMARKET_JOB="+order.Job, "GRIDMARKET_TASK="+strconv.Itoa(order.Number(r.attempt.Job)), "CUDA_VISIBLE_DEVICES="+strings.Join(devices, ","))
 	return jail.Spec{
 		Program: s.Command[0], Args: s.Command[1:], Env: env, Folder: r.berth.work, Writable: []string{temp}, Devices: r.devices,

@@ -81,7 +81,7 @@ func (w *worker) look() (changed bool) {
 func (w *worker) status() work.Status {
 	o, v := &w.Offer, &w.watch
 	jobs, cores := w.runs.use()
-	status := work.Status{Version: work.Version, Node: portal.Node{
+	status := work.Status{Version: work.Version, Life: w.life, Node: portal.Node{
 		Jobs: jobs, UsedCores: cores, State: v.state, Reason: v.reason, Cores: o.Cores, Memory: o.Memory, GPUs: o.GPUs, Price: float64(o.Price), Hours: o.Hours.String(),
 		Shares: o.resource().Shares, Users: o.Users, Isolated: v.isolated, Load: v.load.BusyCores, FreeMemory: v.load.FreeMemory, FreeDisk: v.load.FreeDisk,
 	}}

@@ -3,6 +3,7 @@ package worker
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -74,6 +75,7 @@ type worker struct {
 	stop context.CancelCauseFunc
 
 	hub       *portal.Client
+	life      string
 	clock     work.Clock
 	terms     work.Terms
 	link      link.Link
@@ -101,7 +103,7 @@ var errRestart = errors.New("starting again")
 // Run returns when ctx ends or the worker cannot go on. Its jobs end with it, and are run elsewhere.
 func Run(ctx context.Context, config Config) error {
 	for {
-		w := &worker{Config: config, hub: portal.NewClient(config.Login), news: make(chan struct{}, 1)}
+		w := &worker{Config: config, life: rand.Text(), hub: portal.NewClient(config.Login), news: make(chan struct{}, 1)}
 		w.ctx, w.stop = context.WithCancelCause(ctx)
 		err := w.live()
 		w.stop(nil)
