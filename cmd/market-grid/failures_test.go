@@ -36,7 +36,7 @@ func TestRunningJobsOutlastTheHub(t *testing.T) {
 			pid := strings.TrimSpace(g.awaitOutputLine(running))
 			waiting := g.run("submit", "--retries", "0", "true")
 			outage(g, func() {
-				eventually(t, "the job is suspended", func() bool { return strings.HasPrefix(processState(pid), "T") })
+				eventually(t, "the job is suspended", func() bool { return isSuspended(pid) })
 				time.Sleep(3 * time.Second) // past the time at which a hub gives up on a worker
 				gate.open(t)
 			})
@@ -66,6 +66,17 @@ func processState(pid string) string {
 		return text
 	}
 	return ""
+}
+
+// isSuspended allows for a shell that was caught in vfork, where it stays in state D.
+func isSuspended(pid string) bool {
+	for range 3 {
+		if !strings.ContainsAny(processState(pid), "TD") {
+			return false
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return true
 }
 
 const withChildren = "sleep 600 & a=$!; sh -c 'trap \"\" TERM; exec sleep 600' & echo $$ $a $!; touch partial; wait"
@@ -122,8 +133,8 @@ func TestFrozenWorkersJobStopsBeforeItsRetry(t *testing.T) {
 	g.addWorker("spare", gate.share()...)
 	frozen.signal(syscall.SIGSTOP)
 	eventually(t, "the job is retried", func() bool { return g.task(id).Node == "spare" })
-	if state := processState(pid); !strings.HasPrefix(state, "T") {
-		t.Errorf("the first attempt is in state %q", state)
+	if !isSuspended(pid) {
+		t.Errorf("the first attempt is in state %q", processState(pid))
 	}
 	frozen.signal(syscall.SIGCONT)
 	awaitEnd(t, pid)

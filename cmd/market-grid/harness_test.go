@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +26,8 @@ import (
 
 func TestMain(m *testing.M) {
 	jail.Serve()
+	testing.Init()
+	_ = flag.Set("test.parallel", "8") // these tests mostly wait
 	testscript.Main(m, map[string]func(){"market-grid": main, "nats-server": natsServer})
 }
 
