@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,8 +17,14 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/terminal"
 )
 
-// Version is that of the module which the program was built from.
+// release is set by the linker, in the programs of a release archive.
+var release string
+
+// Version is the program's release, or else that of the module which it was built from.
 func Version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
@@ -30,7 +37,10 @@ type Exit int //nolint:errname // it is a status first
 func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 // Run returns the exit status: 2 for bad usage or an [input.Error], and 1 for any other failure.
-func Run(root *cobra.Command) (status int) {
+func Run(root *cobra.Command) int { return RunWithGrace(root, 0) }
+
+// RunWithGrace is Run for commands that must end within this time of a signal. Zero is no limit.
+func RunWithGrace(root *cobra.Command, grace time.Duration) (status int) {
 	defer func() {
 		if p := recover(); p != nil {
 			fmt.Fprintf(os.Stderr, "%s: internal error: %v\nPlease report this, with the command and its input.\n", root.Name(), p)
@@ -39,7 +49,13 @@ func Run(root *cobra.Command) (status int) {
 	}()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt ends the program at once
+	context.AfterFunc(ctx, func() {
+		stop() // a second interrupt ends the program at once
+		if grace > 0 {
+			time.Sleep(grace)
+			os.Exit(1) // without a word, as stderr may be what is blocked
+		}
+	})
 
 	understood := false
 	root.Version, root.SilenceErrors, root.SilenceUsage = Version(), true, true

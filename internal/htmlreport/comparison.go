@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -93,7 +94,7 @@ func meanFigures(c *sim.Comparison, metrics []*sim.Metric) []figure {
 	if len(f.Panels) == 3 {
 		f.Columns = 3
 	}
-	return []figure{newFigure("means", "The main figures", "Each policy's mean over "+report.Count(c.Runs, "run")+".", f)}
+	return []figure{newFigure("means", "The main figures", "Each policy's mean over "+terminal.Count(c.Runs, "run")+".", f)}
 }
 
 func meanPanel(c *sim.Comparison, m *sim.Metric, topic report.Topic) *chart.Panel {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
-	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
@@ -72,10 +72,10 @@ func (g *gantt) add(j *sim.JobResult) {
 func (g *gantt) figures() []figure {
 	which := ""
 	if len(g.lanes) == sampledSites && len(g.sites) > mostGanttSites {
-		which = fmt.Sprintf(" These are %d of the %s, at even steps from the busiest down.", sampledSites, report.Count(len(g.sites), "site"))
+		which = fmt.Sprintf(" These are %d of the %s, at even steps from the busiest down.", sampledSites, terminal.Count(len(g.sites), "site"))
 	}
 	if g.lostAttempts > 0 {
-		which += " The figure leaves out " + report.Count(g.lostAttempts, "lost attempt") + "."
+		which += " The figure leaves out " + terminal.Count(g.lostAttempts, "lost attempt") + "."
 	}
 	const meaning = "Each rectangle is a job on neighbouring cores, coloured by the way in which it got them; tints only tell jobs apart. White is idle."
 	if g.barsIn(g.period) <= mostBars {

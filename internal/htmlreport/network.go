@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
-	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/network"
 )
 
@@ -56,7 +56,7 @@ func networkSection(run *extent, loads []network.Load) section {
 	caption := "A link's load is the share of its bandwidth that its busier direction used, over the whole run. Wider and darker links have more. " +
 		"The map shows how nodes are joined, not where they are."
 	if len(links) > mostLinks {
-		caption += fmt.Sprintf(" It has the busiest %d of %s.", mostLinks, report.Count(len(links), "link"))
+		caption += fmt.Sprintf(" It has the busiest %d of %s.", mostLinks, terminal.Count(len(links), "link"))
 	}
 	legend := []chart.Key{
 		{Label: "Site", Style: siteMarker, Marker: true}, {Label: "Other node", Style: routerMarker, Marker: true}, {Label: "Messages", Style: messageBar},

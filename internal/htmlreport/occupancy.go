@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
-	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -46,7 +46,7 @@ func (o *occupancy) figures() []figure {
 	panel := chart.NewPanel("", o.axis(), chart.Exact("Sites, busiest first", 0, float64(len(o.sites)), 5).Downward())
 	panel.Image(paint(o.inUse.blank(shadesOf(shade)), [][]float64{o.inUse.means()}))
 	caption := fmt.Sprintf("All %s, in %d rows. Each column is the mean over %s.",
-		report.Count(len(o.sites), "site"), o.inUse.rows, duration(o.seconds()/occupancyColumns))
+		terminal.Count(len(o.sites), "site"), o.inUse.rows, duration(o.seconds()/occupancyColumns))
 	return []figure{newFigure("occupancy", "Cores in use at every site", caption,
 		chart.Figure{LegendTitle: "Cores in use", Legend: shadeKeys(1, roundPercent), Panels: []*chart.Panel{panel}, RowHeight: 260})}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -29,7 +30,7 @@ func runVerdict(s *sim.Summary) []finding {
 		said[row[0]] = fmt.Sprintf("%s: %s.", row...)
 	}
 	verdict := []finding{{fmt.Sprintf("%s of %s completed, with %s of the cores in use.",
-		report.Percent(s.RJC), report.Count(s.Jobs.Submitted, "job"), report.Percent(s.Utilisation)), strings.TrimSpace(said["Jobs"] + " " + said["Wasted"])}}
+		report.Percent(s.RJC), terminal.Count(s.Jobs.Submitted, "job"), report.Percent(s.Utilisation)), strings.TrimSpace(said["Jobs"] + " " + said["Wasted"])}}
 	if s.Jobs.Unserved() == s.Jobs.Submitted {
 		return verdict
 	}

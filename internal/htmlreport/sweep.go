@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -21,7 +22,7 @@ func Sweep(write WriteFile, s *report.Sweep) error {
 	mostRuns := slices.MaxFunc(s.Points, func(a, b report.SweepPoint) int { return a.Comparison.Runs - b.Comparison.Runs })
 	p := page{
 		Title:   s.Scenario + ": " + contest(s.Policies) + ", by " + list(s.Keys),
-		Method:  report.Count(len(s.Points), "point") + ". " + method(mostRuns.Comparison),
+		Method:  terminal.Count(len(s.Points), "point") + ". " + method(mostRuns.Comparison),
 		Verdict: g.verdict(),
 		Caveats: s.Caveats(),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 )
 
 type table struct {
@@ -83,7 +84,7 @@ func (t *table) Omission() string {
 	if len(t.Excerpt()) == len(t.rows) {
 		return ""
 	}
-	return fmt.Sprintf("These are the first %d of %s; the files have all.", t.shown, report.Count(len(t.rows), "row"))
+	return fmt.Sprintf("These are the first %d of %s; the files have all.", t.shown, terminal.Count(len(t.rows), "row"))
 }
 
 func (t *table) csv() string {

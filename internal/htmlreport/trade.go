@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/htmlreport/chart"
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -90,7 +91,7 @@ func (t *trade) figure() figure {
 	seller, buyer := "Seller", "Buyer"
 	if t.grouped() {
 		seller, buyer = "Sellers, by rank", "Buyers, by rank"
-		caption += fmt.Sprintf(" The %s are ranked from the busiest down, and gathered in %d groups.", report.Count(len(t.sites), "site"), t.parties)
+		caption += fmt.Sprintf(" The %s are ranked from the busiest down, and gathered in %d groups.", terminal.Count(len(t.sites), "site"), t.parties)
 	} else {
 		caption += " The diagonal is what sites ran for themselves."
 	}

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"runtime/debug"
 
+	"github.com/gridmarket-go/gridmarket/internal/cli"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
@@ -38,18 +38,10 @@ type Axis struct {
 	Values []string `json:"values"`
 }
 
-// Version returns the version of this program, as the Go toolchain stamped it.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
 // New records a command whose results go into dir.
 func New(dir, command string, policies []string, file *scenario.File) (*Record, error) {
 	r := &Record{
-		Listing: outdir.Listing{Program: outdir.Program, Format: outdir.Format}, Version: Version(),
+		Listing: outdir.Listing{Program: outdir.Program, Format: outdir.Format}, Version: cli.Version(),
 		Command: command, Policies: policies, Runs: file.Runs, Seed: file.Seed, Inputs: []Input{}, dir: dir,
 	}
 	if command == "run" {

@@ -10,6 +10,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -20,11 +21,11 @@ func Comparison(w io.Writer, c *sim.Comparison) error {
 	if len(c.Policies) == 1 {
 		subject = ""
 	}
-	out.WriteString(paragraph(c.Scenario + ": " + method(c.Runs, c.Random, subject)))
+	out.WriteString(terminal.Paragraph(c.Scenario + ": " + method(c.Runs, c.Random, subject)))
 	// Policies that do not fit beside the first go in a further block below.
 	columns := []int{0}
 	for p := 1; p < len(c.Policies); p++ {
-		if len(columns) > 1 && text.LongestLineLen(block(c, append(columns, p))) > width {
+		if len(columns) > 1 && text.LongestLineLen(block(c, append(columns, p))) > terminal.Width {
 			out.WriteString("\n" + block(c, columns) + "\n")
 			columns = columns[:1]
 		}
@@ -33,7 +34,7 @@ func Comparison(w io.Writer, c *sim.Comparison) error {
 	out.WriteString("\n" + block(c, columns) + "\n")
 	out.WriteString("\n")
 	for _, sentence := range Verdict(c) {
-		out.WriteString(paragraph(sentence))
+		out.WriteString(terminal.Paragraph(sentence))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -43,7 +44,7 @@ func Comparison(w io.Writer, c *sim.Comparison) error {
 func method(runs int, random bool, differences string) string {
 	switch {
 	case differences == "":
-		return "means of " + Count(runs, "run") + "."
+		return "means of " + terminal.Count(runs, "run") + "."
 	case !random:
 		return "nothing in it is random, so it ran once and needs no intervals. " + differences + "."
 	case runs == 1:
@@ -69,13 +70,13 @@ func Cell(m *sim.Metric, policy int) (shownMean, shownDifference string) {
 const oneRunWarning = "One run cannot tell a difference from chance; use --runs 10 or more."
 
 func block(c *sim.Comparison, columns []int) string {
-	t := newTable()
+	t := terminal.NewTable()
 	header := table.Row{""}
 	for _, p := range columns {
 		header = append(header, c.Policies[p])
 	}
 	t.AppendHeader(header)
-	alignFigures(t, len(columns))
+	terminal.AlignRight(t, 2, len(columns))
 	for _, m := range c.Metrics {
 		if !slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil }) {
 			continue
@@ -90,7 +91,7 @@ func block(c *sim.Comparison, columns []int) string {
 		}
 		t.AppendRow(row)
 	}
-	return render(t)
+	return terminal.Render(t)
 }
 
 func mean(m *sim.Metric, e sim.Estimate) string {

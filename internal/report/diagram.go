@@ -7,6 +7,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -26,9 +27,9 @@ func sequenceDiagram(messages []sim.Said, all bool) string {
 		switch hidden := len(messages) - mostMessages; {
 		case all || hidden <= 0 || i < mostMessages/2 || i >= mostMessages/2+hidden:
 			line := fmt.Sprintf("%*.3f  %s  %s", timeWidth-1, m.At, arrow(lane(m.From), lane(m.To)), label(m))
-			out.WriteString(text.Snip(Printable(strings.ReplaceAll(line, "\n", " ")), width, "…") + "\n")
+			out.WriteString(text.Snip(terminal.Cell(line), terminal.Width, "…") + "\n")
 		case i == mostMessages/2:
-			fmt.Fprintf(&out, "%*s%s left out; --all shows them\n", timeWidth+1, "", Count(hidden, "message"))
+			fmt.Fprintf(&out, "%*s%s left out; --all shows them\n", timeWidth+1, "", terminal.Count(hidden, "message"))
 		}
 	}
 	return out.String()

@@ -13,6 +13,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/gridmarket-go/gridmarket/internal/graphml"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/sim"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -27,14 +28,14 @@ type Description struct {
 
 func describe(kind, name string, notes []string) *Description {
 	d := &Description{facts: map[string]any{"kind": kind, "name": name, "notes": append([]string{}, notes...)}, notes: notes}
-	d.rows = append(d.rows, table.Row{strings.ToUpper(kind[:1]) + kind[1:], Printable(name)})
+	d.rows = append(d.rows, table.Row{strings.ToUpper(kind[:1]) + kind[1:], terminal.Printable(name)})
 	return d
 }
 
 // add records a fact. It is shown to people unless it has no label.
 func (d *Description) add(key string, value any, label, shown string) {
 	if d.facts[key] = value; label != "" {
-		d.rows = append(d.rows, table.Row{label, text.WrapSoft(Printable(shown), width-20)})
+		d.rows = append(d.rows, table.Row{label, text.WrapSoft(terminal.Printable(shown), terminal.Width-20)})
 	}
 }
 
@@ -56,14 +57,14 @@ func (d *Description) spread(key string, values []float64, label, unit string) {
 // Write prints the description, for people or as JSON.
 func (d *Description) Write(w io.Writer, asJSON bool) error {
 	if asJSON {
-		return JSON(w, d.facts)
+		return terminal.JSON(w, d.facts)
 	}
-	t := newTable()
+	t := terminal.NewTable()
 	t.AppendRows(d.rows)
 	var out strings.Builder
 	out.WriteString(t.Render() + "\n")
 	for _, note := range d.notes {
-		out.WriteString("\n" + paragraph(note))
+		out.WriteString("\n" + terminal.Paragraph(note))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

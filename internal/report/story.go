@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -41,7 +42,7 @@ func request(j *sim.JobResult) string {
 	if j.Value != workload.Uncapped {
 		worth = fmt.Sprintf("It was worth %s credits, or %s a core-hour.", Figure(j.Value.Credits()), Figure(float64(j.Bid)))
 	}
-	return fmt.Sprintf("Submitted at %s at %s, for %s%s and %s. %s", j.Origin, clock(j.Submitted), Count(j.Cores, "core"), ofType(j.Type), length, worth)
+	return fmt.Sprintf("Submitted at %s at %s, for %s%s and %s. %s", j.Origin, clock(j.Submitted), terminal.Count(j.Cores, "core"), ofType(j.Type), length, worth)
 }
 
 // NewReceipt puts a job's story into words.
@@ -111,14 +112,14 @@ func whyItWaited(s *sim.Story, scenario *sim.Scenario) string {
 	}
 	if s.Ahead > 0 {
 		said = append(said, fmt.Sprintf("Meanwhile %s started on resources that could have run it: %d submitted after it, and %d worth more a core-hour.",
-			Count(s.Ahead, "job"), s.Later, s.Higher))
+			terminal.Count(s.Ahead, "job"), s.Later, s.Higher))
 	}
 	if n := len(s.Reservations); n > 0 {
 		last, promise := s.Reservations[n-1], "an unknown time"
 		if last.Start != market.Never {
 			promise = clock(last.Start)
 		}
-		said = append(said, fmt.Sprintf("It got %s, the last from %s at %s, for a start by %s.", Count(n, "reservation"), last.Seller, clock(last.At), promise))
+		said = append(said, fmt.Sprintf("It got %s, the last from %s at %s, for a start by %s.", terminal.Count(n, "reservation"), last.Seller, clock(last.At), promise))
 	}
 	if s.Award != nil && s.Award.Rank.Overdue() {
 		said = append(said, fmt.Sprintf("After max_wait, %s, it went ahead of all others.", span(scenario.Rules.MaxWait)))
@@ -134,7 +135,7 @@ func whyThisMechanism(s *sim.Story, scenario *sim.Scenario) string {
 	if b.Demand == 0 {
 		return "None of its coordinator's own sites could run it, so it was sent to another's that had room."
 	}
-	said := fmt.Sprintf("Supply was %s and demand %d, with %s found with room for it.", Count(b.Supply, "free core"), b.Demand, Count(b.Sellers, "seller"))
+	said := fmt.Sprintf("Supply was %s and demand %d, with %s found with room for it.", terminal.Count(b.Supply, "free core"), b.Demand, terminal.Count(b.Sellers, "seller"))
 	// A policy's choice depends on the conditions if it differs between a glut and a shortage.
 	switches := policy.Negotiation(agents.Conditions{Balance: market.Balance{Supply: 1, Sellers: 2}}) != policy.Negotiation(agents.Conditions{})
 	switch mechanism := s.Job.Mechanism; {
@@ -190,10 +191,10 @@ func whyThisPrice(s *sim.Story, scenario *sim.Scenario) string {
 // Write prints the receipt. Unless `all`, it leaves out the middle of a long conversation.
 func (r *Receipt) Write(w io.Writer, all bool) error {
 	var out strings.Builder
-	out.WriteString(paragraph(fmt.Sprintf("Job %s of %s: %s", r.Job, r.Workload, r.Outcome)))
+	out.WriteString(terminal.Paragraph(fmt.Sprintf("Job %s of %s: %s", r.Job, r.Workload, r.Outcome)))
 	for _, part := range []string{r.Request, r.Wait, r.Mechanism, r.Price, r.End} {
 		if part != "" {
-			out.WriteString("\n" + paragraph(part))
+			out.WriteString("\n" + terminal.Paragraph(part))
 		}
 	}
 	_, err := io.WriteString(w, out.String()+"\n"+sequenceDiagram(r.Messages, all))

@@ -9,15 +9,16 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 // Summary prints the figures of one run.
 func Summary(w io.Writer, s *sim.Summary) error {
-	t := newTable()
+	t := terminal.NewTable()
 	t.AppendRows(SummaryRows(s))
-	_, err := fmt.Fprintf(w, "%s\n%s\n", paragraph(Heading(s)), t.Render())
+	_, err := fmt.Fprintf(w, "%s\n%s\n", terminal.Paragraph(Heading(s)), t.Render())
 	return err
 }
 
@@ -37,7 +38,7 @@ func SummaryRows(s *sim.Summary) (rows []table.Row) {
 	}
 	rows = append(rows, table.Row{"Jobs", strings.Join(jobs, ", ")})
 	if s.Jobs.Unserved() > 0 {
-		rows = append(rows, table.Row{"Unserved", Count(s.Jobs.Unserved(), "job") + ", " + Figure(s.UnservedCoreHours) + " core-hours"})
+		rows = append(rows, table.Row{"Unserved", terminal.Count(s.Jobs.Unserved(), "job") + ", " + Figure(s.UnservedCoreHours) + " core-hours"})
 	}
 	rows = append(rows, []table.Row{
 		{"Wait", fmt.Sprintf("mean %s s, median %s s, 90%% within %s s, longest %s s", Figure(s.MeanWait), Figure(s.WaitP50), Figure(s.WaitP90), Figure(s.MaxWait))},
@@ -48,14 +49,14 @@ func SummaryRows(s *sim.Summary) (rows []table.Row) {
 		rows = append(rows, table.Row{"Real makespan", beside(o.Makespan, o.MakespanError)}, table.Row{"Real mean wait", beside(o.MeanWait, o.MeanWaitError)})
 	}
 	if s.LostAttempts > 0 {
-		rows = append(rows, table.Row{"Wasted", Figure(s.WastedCoreHours) + " core-hours, in " + Count(s.LostAttempts, "lost attempt")})
+		rows = append(rows, table.Row{"Wasted", Figure(s.WastedCoreHours) + " core-hours, in " + terminal.Count(s.LostAttempts, "lost attempt")})
 	}
 	if s.Moves > 0 {
-		rows = append(rows, table.Row{"Moved", Count(s.Moves, "time")})
+		rows = append(rows, table.Row{"Moved", terminal.Count(s.Moves, "time")})
 	}
 	if o := s.Overlay; o != nil {
 		rows = append(rows, table.Row{"Overlay", fmt.Sprintf("%s in %s, diameter %d, mean degree %.1f, %s messages a node-hour",
-			Count(o.Nodes, "node"), Count(o.Components, "part"), o.Diameter, o.MeanDegree, Figure(o.UpkeepPerNodeHour))})
+			terminal.Count(o.Nodes, "node"), terminal.Count(o.Components, "part"), o.Diameter, o.MeanDegree, Figure(o.UpkeepPerNodeHour))})
 	}
 	if s.DeadlinesMet != nil {
 		rows = append(rows, table.Row{"Deadlines met", Percent(*s.DeadlinesMet)})
@@ -80,7 +81,7 @@ func SummaryRows(s *sim.Summary) (rows []table.Row) {
 		}
 		rows = append(rows, table.Row{"Awards", awards})
 	}
-	return append(rows, table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", Figure(s.Wt), Figure(s.Et), Count(int(s.Messages), "message"))})
+	return append(rows, table.Row{"Negotiation", fmt.Sprintf("Wt %s s, Et %s s, %s", Figure(s.Wt), Figure(s.Et), terminal.Count(int(s.Messages), "message"))})
 }
 
 // beside gives an observed time, and how far the run is from it.
@@ -99,7 +100,7 @@ func TraceUse(w *workload.Workload) string {
 		skipped["outside the window"] = outside
 	}
 	total, reasons := skips(skipped)
-	line := fmt.Sprintf("%s: %s, %s", w.Trace.Name, Count(len(used)+total, "record"), Count(len(used), "job"))
+	line := fmt.Sprintf("%s: %s, %s", w.Trace.Name, terminal.Count(len(used)+total, "record"), terminal.Count(len(used), "job"))
 	if total > 0 {
 		line += fmt.Sprintf(", %s skipped (%s)", humanize.Comma(int64(total)), reasons)
 	}

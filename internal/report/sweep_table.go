@@ -8,6 +8,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -24,13 +25,13 @@ func SweepTable(w io.Writer, s *Sweep) error {
 	columns := slices.DeleteFunc(slices.Clone(sweepColumns), func(c sweepColumn) bool {
 		return !slices.ContainsFunc(s.Points, func(p SweepPoint) bool { return c.estimate(p, 0).Mean != nil })
 	})
-	t := newTable()
+	t := terminal.NewTable()
 	header := table.Row{""}
 	for _, c := range columns {
 		header = append(header, c.heading)
 	}
 	t.AppendHeader(header)
-	alignFigures(t, len(columns))
+	terminal.AlignRight(t, 2, len(columns))
 	for _, point := range s.Points {
 		for p, policy := range s.Policies {
 			row := table.Row{"  " + policy}
@@ -41,16 +42,16 @@ func SweepTable(w io.Writer, s *Sweep) error {
 		}
 	}
 	// The points' names go between the rows, where a long one widens no column.
-	lines := strings.SplitAfter(render(t)+"\n", "\n")
+	lines := strings.SplitAfter(terminal.Render(t)+"\n", "\n")
 	headed := len(lines) - 1 - len(s.Points)*len(s.Policies)
 	var out strings.Builder
-	out.WriteString(paragraph(sweepMethod(s)) + "\n" + strings.Join(lines[:headed], ""))
+	out.WriteString(terminal.Paragraph(sweepMethod(s)) + "\n" + strings.Join(lines[:headed], ""))
 	for i, point := range s.Points {
-		out.WriteString(paragraph(NamePoint(s.Keys, point.Values)))
+		out.WriteString(terminal.Paragraph(NamePoint(s.Keys, point.Values)))
 		out.WriteString(strings.Join(lines[headed+i*len(s.Policies):][:len(s.Policies)], ""))
 	}
 	for _, caveat := range s.Caveats() {
-		out.WriteString("\n" + paragraph(caveat))
+		out.WriteString("\n" + terminal.Paragraph(caveat))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -89,13 +90,13 @@ func sweepMethod(s *Sweep) string {
 	for _, p := range s.Points {
 		fewest, most, random = min(fewest, p.Comparison.Runs), max(most, p.Comparison.Runs), random || p.Comparison.Random
 	}
-	runs, mark := "means of "+Count(most, "run")+" at each", " by more than the paired 95% interval"
+	runs, mark := "means of "+terminal.Count(most, "run")+" at each", " by more than the paired 95% interval"
 	if !random {
 		runs, mark = "run once each, as nothing in them is random", ""
 	} else if fewest < most {
-		runs = fmt.Sprintf("means of %d to %s at each", fewest, Count(most, "run"))
+		runs = fmt.Sprintf("means of %d to %s at each", fewest, terminal.Count(most, "run"))
 	}
-	method := fmt.Sprintf("%s: %s, %s.", s.Scenario, Count(len(s.Points), "point"), runs)
+	method := fmt.Sprintf("%s: %s, %s.", s.Scenario, terminal.Count(len(s.Points), "point"), runs)
 	if len(s.Policies) > 1 && (most > 1 || !random) {
 		method += fmt.Sprintf(" A figure with * differs from that of %s%s.", s.Policies[0], mark)
 	}

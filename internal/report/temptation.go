@@ -7,17 +7,18 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
 // Temptation prints what a site gains, and what the others lose, by each way to deviate.
 func Temptation(w io.Writer, t *sim.Temptation) error {
-	grid := newTable()
+	grid := terminal.NewTable()
 	grid.AppendHeader(table.Row{"If it were to", "Its surplus", "The others' surplus", "Share by auction"})
-	alignFigures(grid, 3)
+	terminal.AlignRight(grid, 2, 3)
 	var best *sim.Effect
 	for i, e := range t.Deviations {
-		grid.AppendRow(table.Row{Printable(e.Name), difference(e.Site, false), difference(e.Others, false), difference(e.AuctionShare, true)})
+		grid.AppendRow(table.Row{terminal.Printable(e.Name), difference(e.Site, false), difference(e.Others, false), difference(e.AuctionShare, true)})
 		if e.Site.Clear && e.Site.Mean > 0 && (best == nil || e.Site.Mean > best.Site.Mean) {
 			best = &t.Deviations[i]
 		}
@@ -31,9 +32,9 @@ func Temptation(w io.Writer, t *sim.Temptation) error {
 			t.Site, best.Name, Figure(best.Site.Mean), Figure(best.Others.Mean), Figure(best.Welfare.Mean))
 	}
 	_, err := io.WriteString(w, strings.Join([]string{
-		paragraph(fmt.Sprintf("%s under %s: %s As it is, %s has a surplus of %s credits, and the others %s together.",
+		terminal.Paragraph(fmt.Sprintf("%s under %s: %s As it is, %s has a surplus of %s credits, and the others %s together.",
 			t.Scenario, t.Policy, method(t.Runs, t.Random, "Each figure is a change"), t.Site, Figure(t.SiteSurplus), Figure(t.OthersSurplus))),
-		render(grid) + "\n", paragraph(verdict),
+		terminal.Render(grid) + "\n", terminal.Paragraph(verdict),
 	}, "\n"))
 	return err
 }

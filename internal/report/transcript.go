@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
@@ -27,7 +28,7 @@ func acl(w io.Writer) Transcriber {
 func brief(w io.Writer) Transcriber {
 	return func(sent market.Time, m protocols.Message) error {
 		h := m.Head()
-		_, err := fmt.Fprintln(w, Printable(fmt.Sprintf("%9.3f  %-16s > %-16s %-15s  %s", sent.Seconds(), h.Sender.Name, h.Receiver.Name, m.Performative(), m.Gist())))
+		_, err := fmt.Fprintln(w, terminal.Printable(fmt.Sprintf("%9.3f  %-16s > %-16s %-15s  %s", sent.Seconds(), h.Sender.Name, h.Receiver.Name, m.Performative(), m.Gist())))
 		return err
 	}
 }

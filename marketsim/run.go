@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"bufio"
@@ -14,6 +14,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -54,7 +55,7 @@ func (f *runFlags) run(c *cobra.Command, name string) error {
 	case err != nil:
 		return err
 	case f.json:
-		return report.JSON(c.OutOrStdout(), &result.Summary)
+		return terminal.JSON(c.OutOrStdout(), &result.Summary)
 	}
 	return report.Summary(c.OutOrStdout(), &result.Summary)
 }
@@ -109,5 +110,5 @@ func writeResult(folder *outdir.Folder, within string, result *sim.Result) error
 	if err := folder.Write(files[0], func(w io.Writer) error { return report.Jobs(w, result) }); err != nil {
 		return err
 	}
-	return folder.Write(files[1], func(w io.Writer) error { return report.JSON(w, &result.Summary) })
+	return folder.Write(files[1], func(w io.Writer) error { return terminal.JSON(w, &result.Summary) })
 }

@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"io"
@@ -13,6 +13,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -70,7 +71,7 @@ func (f *compareFlags) compare(c *cobra.Command, name string) error {
 	case err != nil:
 		return err
 	case f.json:
-		return report.JSON(c.OutOrStdout(), comparison)
+		return terminal.JSON(c.OutOrStdout(), comparison)
 	}
 	return report.Comparison(c.OutOrStdout(), comparison)
 }
@@ -114,7 +115,7 @@ func (f *compareFlags) produce(c *cobra.Command, file *scenario.File) (compariso
 }
 
 func writeComparison(folder *outdir.Folder, c *sim.Comparison) error {
-	if err := folder.Write("summary.json", func(w io.Writer) error { return report.JSON(w, c) }); err != nil {
+	if err := folder.Write("summary.json", func(w io.Writer) error { return terminal.JSON(w, c) }); err != nil {
 		return err
 	}
 	return folder.Write("results.csv", func(w io.Writer) error {

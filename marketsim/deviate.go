@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -64,7 +65,7 @@ func (f *deviateFlags) deviate(c *cobra.Command, name string) error {
 	case err != nil:
 		return file.Locate(err)
 	case f.json:
-		return report.JSON(c.OutOrStdout(), temptation)
+		return terminal.JSON(c.OutOrStdout(), temptation)
 	}
 	return report.Temptation(c.OutOrStdout(), temptation)
 }

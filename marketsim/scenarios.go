@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"errors"
@@ -13,9 +13,9 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/configs"
 	"github.com/gridmarket-go/gridmarket/internal/input"
-	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
 	"github.com/gridmarket-go/gridmarket/internal/suggest"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 )
 
 // listScenarios gives each built-in scenario a line.
@@ -23,7 +23,7 @@ func listScenarios(indent string) string {
 	var list strings.Builder
 	widest := text.LongestLineLen(strings.Join(configs.Names(), "\n"))
 	for _, name := range configs.Names() {
-		list.WriteString(text.Snip(indent+text.Pad(name, widest+2, ' ')+configs.Title(name), helpWidth, "...") + "\n")
+		list.WriteString(text.Snip(indent+text.Pad(name, widest+2, ' ')+configs.Title(name), terminal.Width, "...") + "\n")
 	}
 	return list.String()
 }
@@ -45,7 +45,7 @@ func scenariosCommand() *cobra.Command {
 			for _, name := range configs.Names() {
 				all = append(all, map[string]string{"name": name, "title": configs.Title(name)})
 			}
-			return report.JSON(c.OutOrStdout(), all)
+			return terminal.JSON(c.OutOrStdout(), all)
 		},
 	}
 	registerJSON(c, &asJSON)
@@ -93,6 +93,6 @@ func writeScenario(c *cobra.Command, name, path string) error {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
-	_, err = fmt.Fprintf(c.OutOrStdout(), "Wrote %s. Edit it, then try: market-sim compare %[1]s\n", report.Printable(path))
+	_, err = fmt.Fprintf(c.OutOrStdout(), "Wrote %s. Edit it, then try: market-sim compare %[1]s\n", terminal.Printable(path))
 	return err
 }

@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"fmt"
@@ -9,9 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gridmarket-go/gridmarket/internal/cli"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/manifest"
-	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -42,8 +43,8 @@ func rerun(c *cobra.Command, dir string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	if record.Version != manifest.Version() {
-		note(c, fmt.Sprintf("%s was made by version %s, and this is %s.", dir, record.Version, manifest.Version()))
+	if record.Version != cli.Version() {
+		note(c, fmt.Sprintf("%s was made by version %s, and this is %s.", dir, record.Version, cli.Version()))
 	}
 	scratch, err := os.MkdirTemp("", "market-sim-rerun-")
 	if err != nil {
@@ -63,7 +64,7 @@ func rerun(c *cobra.Command, dir string, asJSON bool) error {
 	}
 	files := slices.Sorted(maps.Keys(again.Files))
 	if asJSON {
-		err = report.JSON(c.OutOrStdout(), map[string]any{"identical": len(differences) == 0, "files": files, "differences": differences})
+		err = terminal.JSON(c.OutOrStdout(), map[string]any{"identical": len(differences) == 0, "files": files, "differences": differences})
 	} else if len(differences) == 0 {
 		_, err = fmt.Fprintf(c.OutOrStdout(), "All %d data files are identical.\n", len(files))
 	}

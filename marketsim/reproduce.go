@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"runtime"
@@ -11,6 +11,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/papers"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/suggest"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 )
 
 func reproduceCommand() *cobra.Command {
@@ -41,7 +42,7 @@ func reproduceCommand() *cobra.Command {
 				}
 			}
 			if asJSON {
-				return report.JSON(c.OutOrStdout(), all)
+				return terminal.JSON(c.OutOrStdout(), all)
 			}
 			return nil
 		},

@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"bytes"
@@ -12,9 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gridmarket-go/gridmarket/internal/cli"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/manifest"
 	"github.com/gridmarket-go/gridmarket/internal/report"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
@@ -67,11 +69,11 @@ func (f *explainFlags) explain(c *cobra.Command, dir, job string) error {
 		return file.Locate(err)
 	}
 	if err := sameSummary(filepath.Join(dir, "summary.json"), &story.Result.Summary); err != nil {
-		return fmt.Errorf("%w; it was written by version %s, and this is %s", err, record.Version, manifest.Version())
+		return fmt.Errorf("%w; it was written by version %s, and this is %s", err, record.Version, cli.Version())
 	}
 	receipt := report.NewReceipt(story, file.Scenario)
 	if f.json {
-		return report.JSON(c.OutOrStdout(), receipt)
+		return terminal.JSON(c.OutOrStdout(), receipt)
 	}
 	return receipt.Write(c.OutOrStdout(), f.all)
 }
@@ -83,7 +85,7 @@ func sameSummary(path string, s *sim.Summary) error {
 		return err
 	}
 	var again bytes.Buffer
-	if err := report.JSON(&again, s); err != nil || bytes.Equal(stored, again.Bytes()) {
+	if err := terminal.JSON(&again, s); err != nil || bytes.Equal(stored, again.Bytes()) {
 		return err
 	}
 	return fmt.Errorf("running again does not give %s", path)

@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/configs"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 )
 
 var scenarioHelp = "SCENARIO is a YAML file, a trace, or a built-in scenario: " + strings.Join(configs.Names(), ", ") + "."
@@ -95,7 +96,7 @@ func notesOn(file *scenario.File) (lines []string) {
 	return append(lines, file.Notes...)
 }
 
-func note(c *cobra.Command, text string) { c.PrintErrln(report.Printable(text)) }
+func note(c *cobra.Command, text string) { c.PrintErrln(terminal.Printable(text)) }
 
 // noteIdleQueue says where --queue makes no difference.
 func noteIdleQueue(c *cobra.Command, policies ...string) {

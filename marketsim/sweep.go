@@ -1,4 +1,4 @@
-package main
+package marketsim
 
 import (
 	"fmt"
@@ -14,6 +14,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
 	"github.com/gridmarket-go/gridmarket/internal/sweep"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 )
 
 type sweepFlags struct {
@@ -131,7 +132,7 @@ func (f *sweepFlags) runShard(c *cobra.Command, first *scenario.File, axes []man
 	}
 	runs, _ := s.Runs()
 	if f.json {
-		return report.JSON(c.OutOrStdout(), map[string]int{"shard": shard.I, "shards": shard.N, "runs": runs})
+		return terminal.JSON(c.OutOrStdout(), map[string]int{"shard": shard.I, "shards": shard.N, "runs": runs})
 	}
 	_, err = fmt.Fprintf(c.OutOrStdout(), "Shard %s has finished. Once all have, 'market-sim merge DIR... --out DIR' writes the results.\n", shard)
 	return err
@@ -171,12 +172,12 @@ func writeSweep(folder *outdir.Folder, s *sweep.Sweep) (summary *report.Sweep, e
 	}); err != nil {
 		return nil, err
 	}
-	return summary, folder.Write("summary.json", func(w io.Writer) error { return report.JSON(w, summary) })
+	return summary, folder.Write("summary.json", func(w io.Writer) error { return terminal.JSON(w, summary) })
 }
 
 func printSweep(c *cobra.Command, summary *report.Sweep, asJSON bool) error {
 	if asJSON {
-		return report.JSON(c.OutOrStdout(), summary)
+		return terminal.JSON(c.OutOrStdout(), summary)
 	}
 	return report.SweepTable(c.OutOrStdout(), summary)
 }
