@@ -52,7 +52,7 @@ func (p *Policy) Pushes() bool {
 // UsesQueues reports whether any job waits in a site's queue.
 func (p *Policy) UsesQueues() bool {
 	home := &protocols.Agent{}
-	return p.Pushes() || p.Route(&market.Job{}, Contacts{Home: home}, 0) == home
+	return p.Pushes() || p.Route(&market.Job{}, Contacts{Home: home, Coordinator: &protocols.Agent{}}, 0) == home
 }
 
 // Rebalancing says who moves a waiting job to a better place.
@@ -84,7 +84,8 @@ type Contacts struct {
 	Coordinators []*protocols.Agent
 }
 
-// Route picks the agent to ask for a job that has been rejected so many times, or nil to give up.
+// Route picks the agent to ask for a job that has been rejected so many times, or nil to give up
+// after at least one. It must give the same answer each time it is asked.
 type Route func(job *market.Job, c Contacts, rejections int) *protocols.Agent
 
 func inOrder(rejections int, agents ...*protocols.Agent) *protocols.Agent {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"sync"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/guard"
 	"github.com/gridmarket-go/gridmarket/market"
 )
 
@@ -56,6 +58,11 @@ func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 		Logger: s.logger, Fail: g.fail,
 	}
 	g.close = sync.OnceValue(g.shutDown)
+	// A fault in a user's part closes the grid, which must wait until all its agents are there.
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s.policy, s.rules.Pricing = guard.Policy("", s.policy, g.fail), guard.Pricing(s.rules.Pricing, g.fail)
+	g.patron.Trader = g.newTrader(s.bidding, market.Buyer)
 	g.searcher = g.node.NewHost("searcher").Start(func(id agents.Identity) actor.Actor {
 		return agents.NewSearcher(id, s.rules.SearchLimit, agents.Reach{})
 	})
@@ -68,6 +75,14 @@ func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 		})
 	})
 	return g, nil
+}
+
+// newTrader returns nil, which is truthful, for no strategy or a policy without bargaining.
+func (g *Grid) newTrader(strategy market.Strategy, side market.Side) market.Trader {
+	if strategy == nil || g.policy.Payment != agents.AtMarketPrice {
+		return nil
+	}
+	return guard.Strategy("", strategy, g.fail)(side, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())))
 }
 
 // monotonicClock keeps a change of the system's time from disturbing deadlines.
@@ -122,7 +137,7 @@ func (g *Grid) shutDown() error {
 	for _, j := range g.jobs {
 		g.end(j, Cancelled, nil, cause)
 	}
-	if errors.Is(cause, ErrPanic) {
+	if errors.Is(cause, ErrPanic) || errors.Is(cause, market.ErrFaultyPart) {
 		return cause
 	}
 	return nil

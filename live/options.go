@@ -7,6 +7,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/market"
 )
 
 // DefaultBacklog is how many jobs can be waiting or running before Submit blocks.
@@ -16,10 +17,11 @@ const DefaultBacklog = 100_000
 type Option func(*settings)
 
 type settings struct {
-	backlog int
-	policy  agents.Policy
-	rules   agents.Rules
-	logger  zerolog.Logger
+	backlog         int
+	policy          agents.Policy
+	rules           agents.Rules
+	logger          zerolog.Logger
+	bidding, asking market.Strategy
 }
 
 // WithBacklog replaces [DefaultBacklog].
@@ -31,11 +33,17 @@ func WithPolicy(p agents.Policy) Option { return func(s *settings) { s.policy = 
 // WithRules replaces agents.DefaultRules.
 func WithRules(r agents.Rules) Option { return func(s *settings) { s.rules = r } }
 
+// WithBidding has jobs bid by a strategy, with their Bid as its limit.
+func WithBidding(strategy market.Strategy) Option { return func(s *settings) { s.bidding = strategy } }
+
+// WithAsking has workers ask by a strategy, with their Cost as its limit.
+func WithAsking(strategy market.Strategy) Option { return func(s *settings) { s.asking = strategy } }
+
 // WithLogger gives the agents a logger. By default they are silent.
 func WithLogger(l zerolog.Logger) Option { return func(s *settings) { s.logger = l } }
 
 func configure(options []Option) (settings, error) {
-	s := settings{DefaultBacklog, agents.Policies["hybrid"], agents.DefaultRules(), zerolog.Nop()}
+	s := settings{backlog: DefaultBacklog, policy: agents.Policies["hybrid"], rules: agents.DefaultRules(), logger: zerolog.Nop()}
 	for _, option := range options {
 		option(&s)
 	}
@@ -62,9 +70,10 @@ var (
 	ErrCancelled = errors.New("the job was cancelled")
 	// ErrExpired is the end of a job that did not start within its Patience.
 	ErrExpired = errors.New("the job did not start within its patience")
-	// ErrPanic reports a panic in a worker's function, or in a part of the policy.
-	ErrPanic = errors.New("panic")
-	// ErrWorkerExists and ErrUnknownWorker report a worker's name that is, or is not, in use.
-	ErrWorkerExists  = errors.New("a worker of that name exists")
+	// ErrPanic reports a panic in a worker's function, a strategy or a part of the policy.
+	ErrPanic = market.ErrPanic
+	// ErrWorkerExists reports a worker's name that is in use.
+	ErrWorkerExists = errors.New("a worker of that name exists")
+	// ErrUnknownWorker reports one that is not.
 	ErrUnknownWorker = errors.New("no worker has that name")
 )

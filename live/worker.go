@@ -68,6 +68,7 @@ func (g *Grid) AddWorker(name string, resource market.Resource, run Func) error 
 		w.manager = g.node.NewHost("manager@" + name).Start(func(id agents.Identity) actor.Actor {
 			return agents.NewManager(id, agents.Site{
 				Resources: []*market.Resource{&resource}, Backend: w, Queue: batch.FCFS, Coordinator: &g.coordinator.Agent,
+				Traders: []market.Trader{g.newTrader(g.asking, market.Seller)},
 			})
 		})
 		g.workers[name], g.managers = w, append(g.managers, w.manager)

@@ -64,23 +64,26 @@ type rule func(limit Rate, busy float64) Rate
 
 func (r rule) Quote(limit Rate, busy float64) Rate { return r(limit, busy) }
 
-func (r rule) strategy(Side, *rand.Rand) Trader { return r }
+// Quoting makes a strategy of a function that keeps no state. Its arguments are those of [Trader.Quote].
+func Quoting(quote func(limit Rate, busy float64) Rate) Strategy {
+	return func(Side, *rand.Rand) Trader { return rule(quote) }
+}
 
 // Margin shades bids, or marks asks up, by the given share of the limit.
 func Margin(share float64) Strategy {
 	return func(side Side, _ *rand.Rand) Trader {
-		return rule(func(limit Rate, _ float64) Rate { return limit * Rate(1+float64(side)*share) })
+		return rule(func(limit Rate, _ float64) Rate { return limit * Rate(max(1+float64(side)*share, 0)) })
 	}
 }
 
 // Capped bids truthfully, but never more than the cap.
 func Capped(most Rate) Strategy {
-	return rule(func(limit Rate, _ float64) Rate { return min(limit, most) }).strategy
+	return Quoting(func(limit Rate, _ float64) Rate { return min(limit, most) })
 }
 
 // ByUtilisation asks the cost when idle, and rises to a mark-up of the given share when full.
 func ByUtilisation(share float64) Strategy {
-	return rule(func(limit Rate, busy float64) Rate { return limit * Rate(1+share*busy) }).strategy
+	return Quoting(func(limit Rate, busy float64) Rate { return limit * Rate(1+share*busy) })
 }
 
 // ZIC is Gode and Sunder's zero-intelligence trader with a budget constraint. In each period it

@@ -11,6 +11,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/configs"
+	"github.com/gridmarket-go/gridmarket/internal/guard"
 	"github.com/gridmarket-go/gridmarket/internal/report"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
 	"github.com/gridmarket-go/gridmarket/internal/terminal"
@@ -100,7 +101,10 @@ func note(c *cobra.Command, text string) { c.PrintErrln(terminal.Printable(text)
 
 // noteIdleQueue says where --queue makes no difference.
 func noteIdleQueue(c *cobra.Command, policies ...string) {
-	idle := slices.DeleteFunc(slices.Clone(policies), func(p string) bool { policy := agents.Policies[p]; return policy.UsesQueues() })
+	idle := slices.DeleteFunc(slices.Clone(policies), func(name string) bool {
+		policy := guard.Policy(name, agents.Policies[name], guard.Ignore)
+		return policy.UsesQueues()
+	})
 	if c.Flags().Changed("queue") && len(idle) > 0 {
 		note(c, "--queue has no effect under "+strings.Join(idle, ", ")+
 			": jobs wait in the coordinator's book, not at a site. It applies under those that push jobs into sites, such as local.")

@@ -2,6 +2,7 @@
 package marketsim
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -14,7 +15,13 @@ import (
 const grace = 2 * time.Second
 
 // Main runs the command that the program's arguments name, and exits.
-func Main() {
+func Main(options ...Option) {
+	for _, option := range options {
+		if err := option.apply(); err != nil {
+			fmt.Fprintln(os.Stderr, "market-sim:", err)
+			os.Exit(1)
+		}
+	}
 	deferCollection(64 << 20)
 	os.Exit(cli.RunWithGrace(rootCommand(), grace))
 }

@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "rewrite the expected output in testdata
 func TestMain(m *testing.M) {
 	// Under the race detector each of some hundred commands would otherwise wait a second before it exits.
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
-	testscript.Main(m, map[string]func(){"market-sim": Main})
+	testscript.Main(m, programs)
 }
 
 func TestScripts(t *testing.T) {

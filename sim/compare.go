@@ -1,10 +1,10 @@
 package sim
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -35,9 +35,22 @@ type Comparison struct {
 	Summaries [][]Summary `json:"summaries,omitempty"`
 }
 
+// Mean returns a policy's mean of the metric with this name, such as "mean_wait" or "welfare". It is
+// NaN if the comparison has no such figure.
+func (c *Comparison) Mean(metric, policy string) float64 {
+	m, p := slices.IndexFunc(c.Metrics, func(m Metric) bool { return m.Name == metric }), slices.Index(c.Policies, policy)
+	if m < 0 || p < 0 {
+		return math.NaN()
+	}
+	return orNaN(c.Metrics[m].Estimates[p].Mean)
+}
+
 // Compare runs the scenario's replications under each policy, on all cores.
 func Compare(ctx context.Context, s *Scenario, e Experiment) (*Comparison, error) {
-	if err := cmp.Or(CheckPolicies(e.Policies), s.Validate()); err != nil {
+	if err := CheckPolicies(e.Policies); err != nil {
+		return nil, &ScenarioError{"policies", err}
+	}
+	if err := s.Validate(); err != nil {
 		return nil, err
 	}
 	r := replicator{scenario: s, arms: armsOf(e.Policies), progress: e.Progress}
@@ -87,7 +100,7 @@ func CheckPolicies(names []string) error {
 		return errors.New("name at least one policy")
 	}
 	for i, name := range names {
-		if err := CheckPolicy(name); err != nil {
+		if err := checkPolicy(name); err != nil {
 			return err
 		}
 		if slices.Index(names, name) != i {

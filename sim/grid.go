@@ -125,7 +125,7 @@ func (r *run) startGroup(g *group) {
 	g.search = agents.NewSearcher(g.searcher.Identity(r.timing), in.Rules.SearchLimit, reach)
 	g.searcher.Spawn(g.search)
 	g.coordinator.Spawn(agents.NewCoordinator(g.coordinator.Identity(r.timing), agents.Charter{
-		Policy: r.policy, Rules: in.Rules, Searcher: &g.searcher.Agent, Peers: r.coordinators,
+		Policy: r.policy, Rules: r.rules, Searcher: &g.searcher.Agent, Peers: r.coordinators,
 		Catalogue: r.catalogue,
 	}))
 }

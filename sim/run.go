@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/bulk"
+	"github.com/gridmarket-go/gridmarket/internal/guard"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
@@ -38,8 +39,10 @@ func Run(ctx context.Context, s *Scenario, watch Watch) (*Result, error) {
 // run is one policy at work on an instance. It is the client of all the brokers.
 type run struct {
 	*Result
-	arm    arm
+	arm arm
+	// policy and rules are guarded: a fault in them stops the run.
 	policy agents.Policy
+	rules  agents.Rules
 	ledger market.Ledger
 	// learners says that some traders change their quotes with time.
 	learners  bool
@@ -64,12 +67,13 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 	net := in.connect(in.Network)
 	r := &run{
 		Result: &Result{instance: in, jobs: in.jobs.Jobs, records: bulk.Make[record](len(in.jobs.Jobs), len(in.jobs.Jobs)), reasons: []string{""}, wasted: make([]waste, len(in.sites))},
-		arm:    arm, policy: agents.Policies[arm.policy],
+		arm:    arm, rules: in.Rules,
 		watch: watch, reasonNumbers: map[string]int32{"": 0},
 		world: virtual.NewWorld(system, net, rand.NewChaCha8(in.source.Sub("ids"))),
 	}
 	defer r.world.Close()
 	r.world.Interrupted = ctx.Err
+	r.policy, r.rules.Pricing = guard.Policy(arm.policy, agents.Policies[arm.policy], r.world.Stop), guard.Pricing(in.Rules.Pricing, r.world.Stop)
 	if in.jobs.HasProcesses {
 		r.jobs = slices.Clone(r.jobs)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/guard"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
@@ -58,7 +59,7 @@ func (r *run) newPatrons() []agents.Patron {
 			deviation.Bidding = market.Capped(r.instance.dearest)
 		}
 		if strategy := firstStrategy(deviation.Bidding, w.Bidding, r.instance.sites[stream.Site.Number].Bidding); strategy != nil {
-			p.Trader = r.note(strategy(market.Buyer, stream.Source.Sub("bidding").Rand()))
+			p.Trader = r.newTrader(strategy, market.Buyer, stream.Source.Sub("bidding"))
 		}
 		if f := w.Funds; f != nil {
 			p.Funding = &agents.Funding{Initial: market.Credits(f.Initial), Allowance: market.Credits(f.Allowance), Period: f.Period}
@@ -72,12 +73,13 @@ func (r *run) newSellers(number int) (traders []market.Trader) {
 	site := &r.instance.sites[number]
 	strategy := firstStrategy(r.deviationAt(number).Asking, site.Asking)
 	for k := 0; strategy != nil && r.bargains() && k < len(site.Resources); k++ {
-		traders = append(traders, r.note(strategy(market.Seller, r.instance.source.Sub("asking", site.name, k).Rand())))
+		traders = append(traders, r.newTrader(strategy, market.Seller, r.instance.source.Sub("asking", site.name, k)))
 	}
 	return traders
 }
 
-func (r *run) note(t market.Trader) market.Trader {
+func (r *run) newTrader(strategy market.Strategy, side market.Side, source workload.Source) market.Trader {
+	t := guard.Strategy("", strategy, r.world.Stop)(side, source.Rand())
 	_, learns := t.(market.Learner)
 	r.learners = r.learners || learns
 	return t
@@ -97,12 +99,12 @@ func (s *watchedSource) Uint64() uint64 {
 func (s *Scenario) drawsAtRandom(policy agents.Policy) bool {
 	var source watchedSource
 	random := rand.New(&source)
-	if policy.Selection != nil {
+	if policy = guard.Policy("", policy, guard.Ignore); policy.Selection != nil {
 		policy.Selection(random)(make([]agents.Candidate, 2))
 	}
 	try := func(strategy market.Strategy, side market.Side) {
 		if strategy != nil && policy.Payment == agents.AtMarketPrice {
-			side.Quote(strategy(side, random), 1, 0)
+			side.Quote(guard.Strategy("", strategy, guard.Ignore)(side, random), 1, 0)
 		}
 	}
 	for _, site := range s.Sites {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -10,9 +11,13 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/internal/suggest"
+	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
+
+// ErrInvalid is matched by every error that comes of a scenario's or an experiment's settings.
+var ErrInvalid = errors.New("invalid scenario")
 
 // ScenarioError says what is wrong with a scenario, and where.
 type ScenarioError struct {
@@ -23,6 +28,9 @@ type ScenarioError struct {
 
 func (e *ScenarioError) Error() string { return e.Key + ": " + e.Err.Error() }
 func (e *ScenarioError) Unwrap() error { return e.Err }
+
+// Is reports whether the target is [ErrInvalid].
+func (e *ScenarioError) Is(target error) bool { return target == ErrInvalid }
 
 // The limits on a scenario's size. That on jobs depends on the machine's memory.
 const (
@@ -45,6 +53,10 @@ func (v *validator) require(ok bool, key, format string, args ...any) {
 // between checks that a quantity, if it is set, stays within bounds. Long tails are checked when drawn.
 func (v *validator) between(key string, q workload.Quantity, least, most float64) {
 	if q == nil {
+		return
+	}
+	if choice, ok := q.(workload.Choice); ok && len(choice) == 0 {
+		v.require(false, key, "has nothing to choose from")
 		return
 	}
 	low, high := q.Bounds()
@@ -70,9 +82,12 @@ func (v *validator) whole(key string, q workload.Quantity, least, most float64) 
 	}
 }
 
-// CheckPolicy returns an error that explains the choices unless name is one of agents.Policies.
-func CheckPolicy(name string) error {
-	if _, ok := agents.Policies[name]; ok {
+// checkPolicy returns an error that explains the choices unless name is one of agents.Policies.
+func checkPolicy(name string) error {
+	if p, ok := agents.Policies[name]; ok {
+		if p.Route == nil || p.Negotiation != nil && p.Order == nil {
+			return fmt.Errorf("%w: policy %s needs a Route, and an Order if it has a Negotiation", market.ErrFaultyPart, name)
+		}
 		return nil
 	}
 	if _, ok := batch.Disciplines[name]; ok {
@@ -85,7 +100,7 @@ func CheckPolicy(name string) error {
 // Validate returns a *[ScenarioError] for the first fault in the scenario.
 func (s *Scenario) Validate() error {
 	var v validator
-	err := CheckPolicy(s.Policy)
+	err := checkPolicy(s.Policy)
 	v.require(err == nil, "policy", "%w", err)
 	err = CheckPolicy(cmp.Or(s.ObservedPolicy, s.Policy))
 	v.require(err == nil, "observed_policy", "%w", err)

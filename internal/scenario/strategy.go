@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gridmarket-go/gridmarket/internal/guard"
 	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim"
@@ -74,6 +75,19 @@ var (
 		"wait-out": plain(sim.Deviation{WaitOut: true}),
 	}
 )
+
+// AddStrategy lets scenarios name a strategy for one side. It reports false if the name is taken.
+func AddStrategy(side market.Side, name string, s market.Strategy) bool {
+	recipes := bidding
+	if side == market.Seller {
+		recipes = asking
+	}
+	if _, taken := recipes[name]; taken {
+		return false
+	}
+	recipes[name] = plain(guard.Strategy(name, s, guard.Raise))
+	return true
+}
 
 func (v value) strategy(recipes map[string]recipe[market.Strategy]) market.Strategy {
 	strategy, err := cook(v.string(), "strategy", recipes)
