@@ -1,8 +1,8 @@
-// Command bench times market-sim beside its peers, as whole processes, and prints Markdown tables.
+// Command bench times market-sim and the Go API, as whole processes, and prints Markdown tables.
 //
-//	go run ./bench -shared DIR [SUITE]...
+//	go run ./bench [-shared DIR] [-only PATTERN] [SUITE]...
 //
-// DIR holds the peers' sources and the scenarios. See docs/performance.md.
+// DIR holds the peers' sources, scenarios and traces. See docs/performance.md.
 package main
 
 import (
@@ -13,15 +13,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 )
 
-var suites = map[string]func(*bench) error{"tender": (*bench).tender, "replay": (*bench).replay, "scale": (*bench).scale, "backlog": (*bench).backlog}
+var suites = map[string]struct {
+	run         func(*bench) error
+	needsShared bool
+}{
+	"features": {(*bench).features, false}, "backlog": {(*bench).backlog, false},
+	"tender": {(*bench).tender, true}, "replay": {(*bench).replay, true}, "scale": {(*bench).scale, true},
+}
 
 type bench struct {
-	shared, scratch, marketSim string
-	repeats                    int
+	shared, scratch, marketSim, self string
+	repeats                          int
+	only                             regexp.Regexp
 }
 
 func main() {
@@ -35,9 +43,16 @@ func run() (err error) {
 	var b bench
 	flag.StringVar(&b.shared, "shared", "", "the folder that holds peers/, scenarios/ and data/")
 	flag.IntVar(&b.repeats, "repeats", 3, "how often to run each command; the least time counts")
-	flag.Parse()
-	if b.shared == "" || b.repeats < 1 {
-		return errors.New("give -shared, and -repeats of at least 1")
+	flag.TextVar(&b.only, "only", regexp.MustCompile(""), "time only the features that match this `pattern`")
+	called := flag.String("call", "", "make one call of the Go API on the scenario that follows, untimed")
+	switch flag.Parse(); {
+	case *called != "":
+		return call(*called, flag.Arg(0))
+	case b.repeats < 1:
+		return errors.New("-repeats must be at least 1")
+	}
+	if b.self, err = os.Executable(); err != nil {
+		return err
 	}
 	if b.scratch, err = os.MkdirTemp("", "bench"); err != nil {
 		return err
@@ -52,10 +67,14 @@ func run() (err error) {
 		chosen = all
 	}
 	for _, name := range chosen {
-		if suites[name] == nil {
+		suite, known := suites[name]
+		if !known {
 			return fmt.Errorf("unknown suite %q; choose from %v", name, all)
 		}
-		if err := suites[name](&b); err != nil {
+		if suite.needsShared && b.shared == "" {
+			return fmt.Errorf("suite %s needs -shared", name)
+		}
+		if err := suite.run(&b); err != nil {
 			return err
 		}
 		fmt.Println()
@@ -77,14 +96,26 @@ func (m measurement) String() string {
 // results is a folder for a command's output, which is empty before each run.
 func (b *bench) results() string { return filepath.Join(b.scratch, "results") }
 
+func (b *bench) inScratch(format string, args ...any) string {
+	return filepath.Join(b.scratch, fmt.Sprintf(format, args...))
+}
+
+// mostKept is far above any summary. A child's peak memory counts its parent's, so long output is not kept.
+const mostKept = 1 << 20
+
+type beginning []byte
+
+func (b *beginning) Write(p []byte) (int, error) {
+	*b = append(*b, p[:min(len(p), mostKept-len(*b))]...)
+	return len(p), nil
+}
+
 func execute(command ...string) (measurement, error) {
 	c := exec.Command(command[0], command[1:]...)
-	stdout, err := c.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("%w\n%s", err, exit.Stderr)
-	}
-	if err != nil {
-		return measurement{}, fmt.Errorf("%v: %w", command, err)
+	var stdout, stderr beginning
+	c.Stdout, c.Stderr = &stdout, &stderr
+	if err := c.Run(); err != nil {
+		return measurement{}, fmt.Errorf("%v: %w\n%s", command, err, stderr)
 	}
 	return measurement{c.ProcessState.UserTime() + c.ProcessState.SystemTime(), peakMegabytes(c.ProcessState), stdout}, nil
 }
