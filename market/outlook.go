@@ -31,13 +31,20 @@ func (o *Outlook) Finish(c *Claim, now Time) Time {
 
 // Add plans for a job that the resource can serve.
 func (o *Outlook) Add(c *Claim, now Time) {
-	end := o.Finish(c, now)
 	last, spare := o.enough(c.Job.Cores)
+	end := max(o.Freed[last].At, now).Add(o.Idle.Resource.Takes(c.Job))
 	if o.Freed[last].Cores = spare; spare == 0 {
 		last++
 	}
-	o.Freed = o.Freed[last:]
-	o.Freed = slices.Insert(o.Freed, sort.Search(len(o.Freed), func(i int) bool { return o.Freed[i].At > end }), Freed{end, c.Job.Cores})
+	rest := o.Freed[last:]
+	at := sort.Search(len(rest), func(i int) bool { return rest[i].At > end })
+	if last == 0 {
+		o.Freed = slices.Insert(rest, at, Freed{end, c.Job.Cores})
+		return
+	}
+	// Moving the earlier entries into a slot that has just come free saves growing the list.
+	o.Freed = o.Freed[last-1:]
+	o.Freed[copy(o.Freed, rest[:at])] = Freed{end, c.Job.Cores}
 }
 
 // enough returns the index at which so many cores have come free, and how many more than that.
