@@ -26,7 +26,7 @@ func (z *zip) Quote(limit Rate, _ float64) Rate {
 	if !z.quoted || limit != z.limit {
 		z.limit, z.quote, z.quoted = limit, limit*Rate(1+float64(z.side)*z.margin), true
 	}
-	return z.quote
+	return max(z.quote, 0) // a buyer's momentum can carry it below
 }
 
 func (z *zip) Learn(news News, active bool) {
