@@ -1,8 +1,6 @@
 // Package pqueue is a priority queue whose items know their place, so that any can be taken out.
 package pqueue
 
-import "container/heap"
-
 // Place is embedded in an item, which can then be in one queue at a time.
 type Place struct{ position int } // counted from 1, so that the zero value is in no queue
 
@@ -18,49 +16,59 @@ type Item[T any] interface {
 }
 
 // Queue gives out its items in the order of their Before method. The zero value is empty.
-type Queue[T Item[T]] struct{ items items[T] }
+//
+// It is a binary heap, written out because container/heap makes five indirect calls at each level
+// where this makes one, and sharing a network's links spends most of its time here.
+type Queue[T Item[T]] struct{ slots []slot[T] }
+
+type slot[T any] struct {
+	item  T
+	place *Place
+}
 
 // Len returns the number of items.
-func (q *Queue[T]) Len() int { return len(q.items) }
+func (q *Queue[T]) Len() int { return len(q.slots) }
 
 // First returns the item that comes before all others. The queue must not be empty.
-func (q *Queue[T]) First() T { return q.items[0] }
+func (q *Queue[T]) First() T { return q.slots[0].item }
 
 // Push adds the item unless it is queued already.
 func (q *Queue[T]) Push(item T) {
-	if !item.place().Queued() {
-		heap.Push(&q.items, item)
+	if s := (slot[T]{item, item.place()}); !s.place.Queued() {
+		q.slots = append(q.slots, s)
+		q.raise(len(q.slots)-1, s)
 	}
 }
 
 // Remove takes the item out if it is queued.
 func (q *Queue[T]) Remove(item T) {
-	if p := item.place(); p.Queued() {
-		heap.Remove(&q.items, p.position-1)
+	p := item.place()
+	if !p.Queued() {
+		return
 	}
+	hole, n := p.position-1, len(q.slots)-1
+	last := q.slots[n]
+	q.slots[n], p.position = slot[T]{}, 0
+	q.slots = q.slots[:n]
+	if hole == n {
+		return
+	}
+	// The last item most likely belongs near the bottom, so the hole sinks all the way before it is filled.
+	for child := 2*hole + 1; child < n; hole, child = child, 2*child+1 {
+		if child+1 < n && q.slots[child+1].item.Before(q.slots[child].item) {
+			child++
+		}
+		q.set(hole, q.slots[child])
+	}
+	q.raise(hole, last)
 }
 
-type items[T Item[T]] []T
-
-func (s *items[T]) Len() int           { return len(*s) }
-func (s *items[T]) Less(i, j int) bool { return (*s)[i].Before((*s)[j]) }
-
-func (s *items[T]) Swap(i, j int) {
-	(*s)[i], (*s)[j] = (*s)[j], (*s)[i]
-	(*s)[i].place().position, (*s)[j].place().position = i+1, j+1
+// raise fills the hole with s, or with the parents that s comes before.
+func (q *Queue[T]) raise(hole int, s slot[T]) {
+	for ; hole > 0 && s.item.Before(q.slots[(hole-1)/2].item); hole = (hole - 1) / 2 {
+		q.set(hole, q.slots[(hole-1)/2])
+	}
+	q.set(hole, s)
 }
 
-func (s *items[T]) Push(x any) {
-	item := x.(T)
-	*s = append(*s, item)
-	item.place().position = len(*s)
-}
-
-func (s *items[T]) Pop() any {
-	last := len(*s) - 1
-	item := (*s)[last]
-	clear((*s)[last:])
-	*s = (*s)[:last]
-	item.place().position = 0
-	return item
-}
+func (q *Queue[T]) set(i int, s slot[T]) { q.slots[i], s.place.position = s, i+1 }
