@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -21,6 +22,9 @@ type Searcher struct {
 	indexes  map[string]*index // by type; "" lists every resource
 	sellers  map[*protocols.Agent]*uint64
 	round    uint64
+	// offers and reordered are byOffer's, kept for their memory.
+	offers    []listedOffer
+	reordered index
 
 	reach        Reach
 	member       overlay.Member
@@ -125,24 +129,34 @@ func (s *Searcher) answer(msg *protocols.Search) {
 // byOffer orders the listings that may serve a job with data. How far away they are makes the order
 // of their asks no guide.
 func (s *Searcher) byOffer(x *index, claim *market.Claim, want protocols.Want) *index {
-	type quoted struct {
-		*listing
-		offer market.Offer
-	}
-	var quotes []quoted
+	s.offers = s.offers[:0]
 	for i, l := range x.listings {
 		if want != protocols.Room || x.free[i] >= claim.Job.Cores {
-			quotes = append(quotes, quoted{l, l.Lot.Offer(claim.Job)})
+			offer := l.Lot.Offer(claim.Job)
+			s.offers = append(s.offers, listedOffer{offer.Ask, offer.Takes, l.Number})
 		}
 	}
-	slices.SortFunc(quotes, func(a, b quoted) int {
-		return cmp.Or(cmp.Compare(a.offer.Ask, b.offer.Ask), cmp.Compare(a.offer.Takes, b.offer.Takes), a.Number-b.Number)
-	})
-	ordered := &index{}
-	for _, q := range quotes {
-		ordered.listings, ordered.free = append(ordered.listings, q.listing), append(ordered.free, max(q.Lot.Free.Cores, 0))
+	slices.SortFunc(s.offers, listedOffer.compare)
+	ordered := &s.reordered
+	ordered.listings, ordered.free = ordered.listings[:0], ordered.free[:0]
+	for _, q := range s.offers {
+		l := s.listings[q.listing]
+		ordered.listings, ordered.free = append(ordered.listings, l), append(ordered.free, max(l.Lot.Free.Cores, 0))
 	}
 	return ordered
+}
+
+type listedOffer struct {
+	ask     market.Rate
+	takes   time.Duration
+	listing int
+}
+
+func (q listedOffer) compare(r listedOffer) int {
+	if q.ask != r.ask {
+		return cmp.Compare(q.ask, r.ask)
+	}
+	return cmp.Or(cmp.Compare(q.takes, r.takes), q.listing-r.listing)
 }
 
 // pickRoom turns to clusters' own queues only if nobody can start the job at once.

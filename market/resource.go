@@ -102,7 +102,13 @@ func (r *Resource) Takes(job *Job) time.Duration {
 }
 
 func (r *Resource) overhead(job *Job, congestion time.Duration) Rate {
-	staging := r.StagingOf(job)
+	if !job.HasData() {
+		return 1
+	}
+	return r.stagingFactor(job, r.StagingOf(job), congestion)
+}
+
+func (r *Resource) stagingFactor(job *Job, staging, congestion time.Duration) Rate {
 	if staging == 0 {
 		return 1
 	}

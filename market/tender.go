@@ -14,11 +14,13 @@ type Offer struct {
 
 // Offer returns the lot's terms for a job that it admits.
 func (l *Lot) Offer(job *Job) Offer {
-	takes := l.Resource.Takes(job)
-	if l.Backlog > 0 && l.Resource.StagingOf(job) > 0 {
-		takes = time.Duration(Time(takes).Add(l.Backlog))
+	r := l.Resource
+	offer := Offer{l.Ask, r.Pace(), r.Duration(job.Length()), l.Free.Cores - job.Cores}
+	if staging := r.StagingOf(job); staging != 0 {
+		offer.Ask *= r.stagingFactor(job, staging, 2*l.Backlog)
+		offer.Takes = time.Duration(Time(offer.Takes).Add(staging).Add(max(l.Backlog, 0)))
 	}
-	return Offer{l.AskFor(job), l.Resource.Pace(), takes, l.Free.Cores - job.Cores}
+	return offer
 }
 
 // Beats reports whether o is the better offer: the cheaper, then the sooner done, then the tighter fit.
