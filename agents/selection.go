@@ -48,13 +48,20 @@ func BestFit(*rand.Rand) Selector {
 // InTurn picks the seller whose last job is longest ago. That is round robin, and stays even when
 // some jobs suit only some sellers.
 func InTurn(*rand.Rand) Selector {
-	turn, lastTurn := 0, map[int]int{}
-	pick := leastBy(func(a, b *Candidate) int { return cmp.Or(lastTurn[a.Seller]-lastTurn[b.Seller], a.Seller-b.Seller) })
-	return func(candidates []Candidate) int {
-		i := pick(candidates)
+	turn, lastTurn := 0, []int{} // by seller
+	return func(candidates []Candidate) (next int) {
+		for i := range candidates {
+			seller, rival := candidates[i].Seller, candidates[next].Seller
+			for seller >= len(lastTurn) {
+				lastTurn = append(lastTurn, 0)
+			}
+			if cmp.Or(lastTurn[seller]-lastTurn[rival], seller-rival) < 0 {
+				next = i
+			}
+		}
 		turn++
-		lastTurn[candidates[i].Seller] = turn
-		return i
+		lastTurn[candidates[next].Seller] = turn
+		return next
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 )
 
 // Entry is a claim that waits in a [Book]. Its Claim must not change while it is there.
@@ -67,13 +68,15 @@ func (b *Book[T]) TopBid() Rate {
 }
 
 func (b *Book[T]) find(job *Job) (int, bool) {
-	width := func(s shelf[T], job *Job) int { return cmp.Or(s.cores-job.Cores, s.gpus-job.GPUs) }
-	i, found := slices.BinarySearchFunc(b.shelves, job, width)
-	for found && b.shelves[i].access != job.Access {
-		i++
-		found = i < len(b.shelves) && width(b.shelves[i], job) == 0
+	// By index, as slices.BinarySearchFunc would copy each shelf that it looks at.
+	wider := func(i int) int { return cmp.Or(b.shelves[i].cores-job.Cores, b.shelves[i].gpus-job.GPUs) }
+	i := sort.Search(len(b.shelves), func(i int) bool { return wider(i) >= 0 })
+	for ; i < len(b.shelves) && wider(i) == 0; i++ {
+		if b.shelves[i].access == job.Access {
+			return i, true
+		}
 	}
-	return i, found
+	return i, false
 }
 
 // Add enters e, which must not be in a book.
