@@ -14,6 +14,7 @@ linters:
     - modernize
     - nilerr
     - nolintlint
+    - revive
     - thelper
     - unconvert
     - unparam
@@ -34,6 +35,10 @@ linters:
       default-signifies-exhaustive: true
     gocognit:
       min-complexity: 32
+    revive:
+      rules:
+        - {name: exported, arguments: [disable-stuttering-check]}
+        - {name: package-comments}
     thelper:
       test: {begin: false}
   exclusions:

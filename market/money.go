@@ -12,7 +12,7 @@ type Money int64
 const (
 	// Credit is the unit in which users state values and costs.
 	Credit Money = 1_000_000
-	// MaxMoney, about nine million million credits, stands for any amount too large to count.
+	// MaxMoney is about nine million million credits, and stands for any amount too large to count.
 	MaxMoney Money = math.MaxInt64
 )
 

@@ -38,7 +38,10 @@ type WinningBid struct {
 	Award
 }
 
-func (*Advert) Performative() Performative     { return ActCFP }
+// Performative implements [Message].
+func (*Advert) Performative() Performative { return ActCFP }
+
+// Performative implements [Message].
 func (*WinningBid) Performative() Performative { return ActPropose }
 
 // Gist describes the state in any message that consists of one.

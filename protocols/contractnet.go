@@ -97,12 +97,22 @@ type NotStarted struct {
 	Full bool `json:"full,omitempty"`
 }
 
+// Performative implements [Message].
 func (*CallForProposals) Performative() Performative { return ActCFP }
-func (*Propose) Performative() Performative          { return ActPropose }
-func (*Refuse) Performative() Performative           { return ActRefuse }
-func (*AcceptProposal) Performative() Performative   { return ActAcceptProposal }
-func (*RejectProposal) Performative() Performative   { return ActRejectProposal }
 
+// Performative implements [Message].
+func (*Propose) Performative() Performative { return ActPropose }
+
+// Performative implements [Message].
+func (*Refuse) Performative() Performative { return ActRefuse }
+
+// Performative implements [Message].
+func (*AcceptProposal) Performative() Performative { return ActAcceptProposal }
+
+// Performative implements [Message].
+func (*RejectProposal) Performative() Performative { return ActRejectProposal }
+
+// Performative implements [Message].
 func (m *Started) Performative() Performative {
 	if m.Protocol == SealedAuction {
 		return ActAcceptProposal
@@ -110,6 +120,7 @@ func (m *Started) Performative() Performative {
 	return ActInform
 }
 
+// Performative implements [Message].
 func (m *NotStarted) Performative() Performative {
 	if m.Protocol == SealedAuction {
 		return ActRejectProposal
@@ -117,13 +128,21 @@ func (m *NotStarted) Performative() Performative {
 	return ActFailure
 }
 
+// Gist implements [Message].
 func (m *CallForProposals) Gist() string {
 	return fmt.Sprintf("tender for job %d, %s", m.Ticket.Job, cores(m.Claim.Job.Cores))
 }
 
-func (m *Propose) Gist() string        { return fmt.Sprintf("job %d for %.4g", m.Ticket.Job, m.Offer.Ask) }
-func (m *Refuse) Gist() string         { return fmt.Sprintf("no room for job %d", m.Ticket.Job) }
+// Gist implements [Message].
+func (m *Propose) Gist() string { return fmt.Sprintf("job %d for %.4g", m.Ticket.Job, m.Offer.Ask) }
+
+// Gist implements [Message].
+func (m *Refuse) Gist() string { return fmt.Sprintf("no room for job %d", m.Ticket.Job) }
+
+// Gist implements [Message].
 func (m *RejectProposal) Gist() string { return string(m.Reason) }
+
+// Gist implements [Message].
 func (m *Started) Gist() string {
 	if m.Protocol == FIPARequest {
 		return fmt.Sprintf("%v queued", m.Attempt)
@@ -131,6 +150,7 @@ func (m *Started) Gist() string {
 	return fmt.Sprintf("%v started", m.Attempt)
 }
 
+// Gist implements [Message].
 func (m *NotStarted) Gist() string { return fmt.Sprintf("%v not started", m.Attempt) }
 
 // Gist describes the award in either kind of message that carries one.

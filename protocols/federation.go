@@ -120,10 +120,11 @@ type QueryAnswer struct {
 	Hit *Hit `json:"hit,omitempty"`
 }
 
-// ProfileQuery asks a neighbour for all that its coordinator has, and Profile answers.
 type (
+	// ProfileQuery asks a neighbour for all that its coordinator has.
 	ProfileQuery struct{ Header }
-	Profile      struct {
+	// Profile answers a ProfileQuery.
+	Profile struct {
 		Header
 		Hits []Hit `json:"hits"`
 	}
@@ -135,20 +136,46 @@ type OverlayNote struct {
 	Note interface{ Gist() string } `json:"note"`
 }
 
-func (*Probe) Performative() Performative        { return ActQueryRef }
-func (*Alive) Performative() Performative        { return ActInform }
-func (*Referral) Performative() Performative     { return ActRefuse }
-func (*LoadQuery) Performative() Performative    { return ActQueryRef }
-func (*LoadReport) Performative() Performative   { return ActInform }
-func (*OutlookQuery) Performative() Performative { return ActQueryRef }
-func (*Outlooks) Performative() Performative     { return ActInform }
-func (*Seek) Performative() Performative         { return ActQueryRef }
-func (*Sought) Performative() Performative       { return ActInform }
-func (*Query) Performative() Performative        { return ActQueryRef }
-func (*ProfileQuery) Performative() Performative { return ActQueryRef }
-func (*Profile) Performative() Performative      { return ActInform }
-func (*OverlayNote) Performative() Performative  { return ActInform }
+// Performative implements [Message].
+func (*Probe) Performative() Performative { return ActQueryRef }
 
+// Performative implements [Message].
+func (*Alive) Performative() Performative { return ActInform }
+
+// Performative implements [Message].
+func (*Referral) Performative() Performative { return ActRefuse }
+
+// Performative implements [Message].
+func (*LoadQuery) Performative() Performative { return ActQueryRef }
+
+// Performative implements [Message].
+func (*LoadReport) Performative() Performative { return ActInform }
+
+// Performative implements [Message].
+func (*OutlookQuery) Performative() Performative { return ActQueryRef }
+
+// Performative implements [Message].
+func (*Outlooks) Performative() Performative { return ActInform }
+
+// Performative implements [Message].
+func (*Seek) Performative() Performative { return ActQueryRef }
+
+// Performative implements [Message].
+func (*Sought) Performative() Performative { return ActInform }
+
+// Performative implements [Message].
+func (*Query) Performative() Performative { return ActQueryRef }
+
+// Performative implements [Message].
+func (*ProfileQuery) Performative() Performative { return ActQueryRef }
+
+// Performative implements [Message].
+func (*Profile) Performative() Performative { return ActInform }
+
+// Performative implements [Message].
+func (*OverlayNote) Performative() Performative { return ActInform }
+
+// Performative implements [Message].
 func (m *QueryAnswer) Performative() Performative {
 	if m.Hit == nil {
 		return ActRefuse
@@ -156,18 +183,40 @@ func (m *QueryAnswer) Performative() Performative {
 	return ActInform
 }
 
-func (*Probe) Gist() string          { return "are you there?" }
-func (m *Referral) Gist() string     { return fmt.Sprintf("take %v to %s", m.Attempt, m.To.Name) }
-func (*LoadQuery) Gist() string      { return "how loaded are you?" }
-func (m *OutlookQuery) Gist() string { return "who could take jobs from " + m.Origin.Name + "?" }
-func (*Outlooks) Gist() string       { return "when its cores come free" }
-func (m *Seek) Gist() string         { return fmt.Sprintf("who elsewhere could run %v?", m.Attempt) }
-func (m *Sought) Gist() string       { return fmt.Sprintf("sellers found elsewhere: %d", len(m.Hits)) }
-func (m *Query) Gist() string        { return fmt.Sprintf("who could run job %d?", m.Claim.Job.ID) }
-func (*ProfileQuery) Gist() string   { return "what do you have?" }
-func (m *Profile) Gist() string      { return fmt.Sprintf("resources: %d", len(m.Hits)) }
-func (m *OverlayNote) Gist() string  { return m.Note.Gist() }
+// Gist implements [Message].
+func (*Probe) Gist() string { return "are you there?" }
 
+// Gist implements [Message].
+func (m *Referral) Gist() string { return fmt.Sprintf("take %v to %s", m.Attempt, m.To.Name) }
+
+// Gist implements [Message].
+func (*LoadQuery) Gist() string { return "how loaded are you?" }
+
+// Gist implements [Message].
+func (m *OutlookQuery) Gist() string { return "who could take jobs from " + m.Origin.Name + "?" }
+
+// Gist implements [Message].
+func (*Outlooks) Gist() string { return "when its cores come free" }
+
+// Gist implements [Message].
+func (m *Seek) Gist() string { return fmt.Sprintf("who elsewhere could run %v?", m.Attempt) }
+
+// Gist implements [Message].
+func (m *Sought) Gist() string { return fmt.Sprintf("sellers found elsewhere: %d", len(m.Hits)) }
+
+// Gist implements [Message].
+func (m *Query) Gist() string { return fmt.Sprintf("who could run job %d?", m.Claim.Job.ID) }
+
+// Gist implements [Message].
+func (*ProfileQuery) Gist() string { return "what do you have?" }
+
+// Gist implements [Message].
+func (m *Profile) Gist() string { return fmt.Sprintf("resources: %d", len(m.Hits)) }
+
+// Gist implements [Message].
+func (m *OverlayNote) Gist() string { return m.Note.Gist() }
+
+// Gist implements [Message].
 func (m *Alive) Gist() string {
 	if m.Void != 0 {
 		return "here, but without your requests"
@@ -175,6 +224,7 @@ func (m *Alive) Gist() string {
 	return "here"
 }
 
+// Gist implements [Message].
 func (m *LoadReport) Gist() string {
 	if len(m.Loads) == 0 {
 		return "no cores"
@@ -182,6 +232,7 @@ func (m *LoadReport) Gist() string {
 	return fmt.Sprintf("%d of %s wanted", m.Loads[0].Wanted, cores(m.Loads[0].Cores))
 }
 
+// Gist implements [Message].
 func (m *QueryAnswer) Gist() string {
 	if m.Hit == nil {
 		return "none here"

@@ -178,8 +178,14 @@ type NotUnderstood struct {
 	Act Performative `json:"act"`
 }
 
-func (*Confirm) Performative() Performative       { return ActConfirm }
+// Performative implements [Message].
+func (*Confirm) Performative() Performative { return ActConfirm }
+
+// Performative implements [Message].
 func (*NotUnderstood) Performative() Performative { return ActNotUnderstood }
 
-func (*Confirm) Gist() string         { return "received" }
+// Gist implements [Message].
+func (*Confirm) Gist() string { return "received" }
+
+// Gist implements [Message].
 func (m *NotUnderstood) Gist() string { return "unexpected " + string(m.Act) }

@@ -48,10 +48,16 @@ type Bulletin struct {
 	News market.News `json:"news"`
 }
 
+// Performative implements [Message].
 func (*AuctionNotice) Performative() Performative { return ActInform }
-func (*PriceCall) Performative() Performative     { return ActCFP }
-func (*Bulletin) Performative() Performative      { return ActCFP }
 
+// Performative implements [Message].
+func (*PriceCall) Performative() Performative { return ActCFP }
+
+// Performative implements [Message].
+func (*Bulletin) Performative() Performative { return ActCFP }
+
+// Performative implements [Message].
 func (m *PriceAnswer) Performative() Performative {
 	if len(m.Attempts) == 0 {
 		return ActRefuse
@@ -59,6 +65,7 @@ func (m *PriceAnswer) Performative() Performative {
 	return ActPropose
 }
 
+// Performative implements [Message].
 func (m *AuctionVerdict) Performative() Performative {
 	if m.Won {
 		return ActAcceptProposal
@@ -66,6 +73,7 @@ func (m *AuctionVerdict) Performative() Performative {
 	return ActRejectProposal
 }
 
+// Gist implements [Message].
 func (m *AuctionNotice) Gist() string {
 	if m.Over {
 		return "the auction is over"
@@ -73,9 +81,16 @@ func (m *AuctionNotice) Gist() string {
 	return fmt.Sprintf("auction of %s at %s", cores(m.Cores), m.Seller.Name)
 }
 
-func (m *PriceCall) Gist() string      { return fmt.Sprintf("%.4g for %v?", m.Price, m.Attempts) }
-func (m *PriceAnswer) Gist() string    { return fmt.Sprint(m.Attempts) }
+// Gist implements [Message].
+func (m *PriceCall) Gist() string { return fmt.Sprintf("%.4g for %v?", m.Price, m.Attempts) }
+
+// Gist implements [Message].
+func (m *PriceAnswer) Gist() string { return fmt.Sprint(m.Attempts) }
+
+// Gist implements [Message].
 func (m *AuctionVerdict) Gist() string { return fmt.Sprintf("%v at %.4g", m.Attempt, m.Price) }
+
+// Gist implements [Message].
 func (m *Bulletin) Gist() string {
 	return fmt.Sprintf("%d trades, at a mean of %.4g", m.News.Trades, m.News.Price)
 }

@@ -102,15 +102,31 @@ type Renewed struct {
 	Over []market.Attempt `json:"over,omitempty"`
 }
 
+// Performative implements [Message].
 func (*Request) Performative() Performative { return ActRequest }
-func (*Assign) Performative() Performative  { return ActRequest }
-func (*Agree) Performative() Performative   { return ActAgree }
-func (*Bid) Performative() Performative     { return ActPropose }
+
+// Performative implements [Message].
+func (*Assign) Performative() Performative { return ActRequest }
+
+// Performative implements [Message].
+func (*Agree) Performative() Performative { return ActAgree }
+
+// Performative implements [Message].
+func (*Bid) Performative() Performative { return ActPropose }
+
+// Performative implements [Message].
 func (*Awarded) Performative() Performative { return ActInform }
-func (*Cancel) Performative() Performative  { return ActCancel }
-func (*Renew) Performative() Performative   { return ActRequest }
+
+// Performative implements [Message].
+func (*Cancel) Performative() Performative { return ActCancel }
+
+// Performative implements [Message].
+func (*Renew) Performative() Performative { return ActRequest }
+
+// Performative implements [Message].
 func (*Renewed) Performative() Performative { return ActInform }
 
+// Performative implements [Message].
 func (m *Declined) Performative() Performative {
 	if m.Outcome == market.Rejected {
 		return ActRefuse
@@ -118,6 +134,7 @@ func (m *Declined) Performative() Performative {
 	return ending(m.Outcome)
 }
 
+// Performative implements [Message].
 func (m *Result) Performative() Performative { return ending(m.Outcome) }
 
 func ending(o market.Outcome) Performative {
@@ -127,10 +144,12 @@ func ending(o market.Outcome) Performative {
 	return ActFailure
 }
 
+// Gist implements [Message].
 func (m *Request) Gist() string {
 	return fmt.Sprintf("%v, %s, bid %.4g", m.Attempt(), cores(m.Job.Cores), m.Bid)
 }
 
+// Gist implements [Message].
 func (m *Agree) Gist() string {
 	if m.Reason == "" {
 		return fmt.Sprintf("%v waits its turn", m.Attempt)
@@ -138,17 +157,31 @@ func (m *Agree) Gist() string {
 	return fmt.Sprintf("%v waits: %s", m.Attempt, m.Reason)
 }
 
+// Gist implements [Message].
 func (m *Awarded) Gist() string {
 	return fmt.Sprintf("%v went to %s at %.4g", m.Attempt, m.Manager.Name, m.Price)
 }
 
+// Gist implements [Message].
 func (m *Declined) Gist() string { return fmt.Sprintf("%v %v: %s", m.Attempt, m.Outcome, m.Reason) }
-func (m *Bid) Gist() string      { return fmt.Sprintf("%v, bid %.4g", m.Attempt, m.Bid) }
-func (m *Assign) Gist() string   { return fmt.Sprintf("queue %v", m.Contract.Attempt()) }
-func (m *Cancel) Gist() string   { return m.String() }
-func (m *Result) Gist() string   { return fmt.Sprintf("%v %v", m.Contract.Attempt(), m.Outcome) }
-func (m *Renew) Gist() string    { return fmt.Sprintf("renew %v", m.Attempts) }
-func (m *Renewed) Gist() string  { return fmt.Sprintf("renewed %v", m.Attempts) }
+
+// Gist implements [Message].
+func (m *Bid) Gist() string { return fmt.Sprintf("%v, bid %.4g", m.Attempt, m.Bid) }
+
+// Gist implements [Message].
+func (m *Assign) Gist() string { return fmt.Sprintf("queue %v", m.Contract.Attempt()) }
+
+// Gist implements [Message].
+func (m *Cancel) Gist() string { return m.String() }
+
+// Gist implements [Message].
+func (m *Result) Gist() string { return fmt.Sprintf("%v %v", m.Contract.Attempt(), m.Outcome) }
+
+// Gist implements [Message].
+func (m *Renew) Gist() string { return fmt.Sprintf("renew %v", m.Attempts) }
+
+// Gist implements [Message].
+func (m *Renewed) Gist() string { return fmt.Sprintf("renewed %v", m.Attempts) }
 
 func cores(n int) string {
 	if n == 1 {

@@ -46,11 +46,19 @@ type Release struct {
 	Job      market.JobID `json:"job"`
 }
 
+// Performative implements [Message].
 func (*StartQuery) Performative() Performative { return ActQueryRef }
-func (*Reserve) Performative() Performative    { return ActRequest }
-func (*Reserved) Performative() Performative   { return ActInform }
-func (*Release) Performative() Performative    { return ActRequest }
 
+// Performative implements [Message].
+func (*Reserve) Performative() Performative { return ActRequest }
+
+// Performative implements [Message].
+func (*Reserved) Performative() Performative { return ActInform }
+
+// Performative implements [Message].
+func (*Release) Performative() Performative { return ActRequest }
+
+// Performative implements [Message].
 func (m *StartQuote) Performative() Performative {
 	if m.Able {
 		return ActInform
@@ -58,10 +66,16 @@ func (m *StartQuote) Performative() Performative {
 	return ActRefuse
 }
 
+// Gist implements [Message].
 func (m *StartQuery) Gist() string { return fmt.Sprintf("when could job %d start?", m.Ticket.Job) }
-func (m *Reserve) Gist() string    { return fmt.Sprintf("reserve for job %d", m.Ticket.Job) }
-func (m *Release) Gist() string    { return fmt.Sprintf("end the reservation for job %d", m.Job) }
 
+// Gist implements [Message].
+func (m *Reserve) Gist() string { return fmt.Sprintf("reserve for job %d", m.Ticket.Job) }
+
+// Gist implements [Message].
+func (m *Release) Gist() string { return fmt.Sprintf("end the reservation for job %d", m.Job) }
+
+// Gist implements [Message].
 func (m *StartQuote) Gist() string {
 	if !m.Able {
 		return fmt.Sprintf("cannot reserve for job %d", m.Ticket.Job)

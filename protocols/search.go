@@ -38,7 +38,10 @@ type Update struct {
 	Changes []Listing `json:"changes"`
 }
 
+// Performative implements [Message].
 func (*Update) Performative() Performative { return ActRequest }
+
+// Gist implements [Message].
 func (m *Update) Gist() string {
 	return fmt.Sprintf("list the changes to resources: %d", len(m.Changes))
 }
@@ -71,13 +74,18 @@ type Found struct {
 	PricedOut bool `json:"priced_out,omitempty"`
 }
 
+// Performative implements [Message].
 func (*Search) Performative() Performative { return ActQueryRef }
-func (*Found) Performative() Performative  { return ActInform }
 
+// Performative implements [Message].
+func (*Found) Performative() Performative { return ActInform }
+
+// Gist implements [Message].
 func (m *Search) Gist() string {
 	return fmt.Sprintf("who %s job %d?", m.Want, m.Claim.Job.ID)
 }
 
+// Gist implements [Message].
 func (m *Found) Gist() string {
 	if m.Unserved != "" {
 		return m.Unserved

@@ -1,5 +1,6 @@
 // Package guard stands between the agents and the strategies and policies that users write. A part
-// that panics or returns nonsense is reported by name, and the agent gets a harmless answer instead.
+// that panics or returns nonsense is reported by name, and the agent gets an answer that it can bear
+// until its host stops it.
 package guard
 
 import (

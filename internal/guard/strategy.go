@@ -37,15 +37,13 @@ type trader struct {
 	inner market.Trader
 }
 
-func (t *trader) Quote(limit market.Rate, busy float64) (quote market.Rate) {
+func (t *trader) Quote(limit market.Rate, busy float64) market.Rate {
 	defer t.contain()
-	quote = limit
-	if q := t.inner.Quote(limit, busy); q >= 0 && !math.IsInf(float64(q), 0) {
-		return q
-	} else if !math.IsInf(float64(limit), 0) {
-		t.nonsense("quoted %v on a limit of %v; a quote must be finite and not negative", float64(q), float64(limit))
+	quote := t.inner.Quote(limit, busy)
+	if !(quote >= 0 && quote <= math.MaxFloat64) && limit <= math.MaxFloat64 {
+		t.nonsense("quoted %v on a limit of %v; a quote must be finite and not negative", float64(quote), float64(limit))
 	}
-	return limit
+	return quote
 }
 
 type learner struct {

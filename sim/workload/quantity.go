@@ -31,17 +31,34 @@ type LogNormal struct{ Median, Sigma float64 }
 // Choice is one of its values, each as likely as the others.
 type Choice []float64
 
-func (q Constant) Draw(*rand.Rand) float64      { return float64(q) }
+// Draw implements [Quantity].
+func (q Constant) Draw(*rand.Rand) float64 { return float64(q) }
+
+// Draw implements [Quantity].
 func (q Exponential) Draw(r *rand.Rand) float64 { return q.Mean * r.ExpFloat64() }
-func (q Uniform) Draw(r *rand.Rand) float64     { return q.Low + (q.High-q.Low)*r.Float64() }
-func (q LogNormal) Draw(r *rand.Rand) float64   { return q.Median * math.Exp(q.Sigma*r.NormFloat64()) }
-func (q Choice) Draw(r *rand.Rand) float64      { return q[r.IntN(len(q))] }
 
-func (q Constant) Bounds() (low, high float64)    { return float64(q), float64(q) }
+// Draw implements [Quantity].
+func (q Uniform) Draw(r *rand.Rand) float64 { return q.Low + (q.High-q.Low)*r.Float64() }
+
+// Draw implements [Quantity].
+func (q LogNormal) Draw(r *rand.Rand) float64 { return q.Median * math.Exp(q.Sigma*r.NormFloat64()) }
+
+// Draw implements [Quantity].
+func (q Choice) Draw(r *rand.Rand) float64 { return q[r.IntN(len(q))] }
+
+// Bounds implements [Quantity].
+func (q Constant) Bounds() (low, high float64) { return float64(q), float64(q) }
+
+// Bounds implements [Quantity].
 func (q Exponential) Bounds() (low, high float64) { return openEnded(q.Mean) }
-func (q Uniform) Bounds() (low, high float64)     { return q.Low, q.High }
-func (q Choice) Bounds() (low, high float64)      { return slices.Min(q), slices.Max(q) }
 
+// Bounds implements [Quantity].
+func (q Uniform) Bounds() (low, high float64) { return q.Low, q.High }
+
+// Bounds implements [Quantity].
+func (q Choice) Bounds() (low, high float64) { return slices.Min(q), slices.Max(q) }
+
+// Bounds implements [Quantity].
 func (q LogNormal) Bounds() (low, high float64) {
 	if q.Sigma == 0 {
 		return q.Median, q.Median
