@@ -72,6 +72,7 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 		world: virtual.NewWorld(system, net, rand.NewChaCha8(in.source.Sub("ids"))),
 	}
 	defer r.world.Close()
+	r.spans = bulk.Make[span](0, len(r.jobs)) // most jobs get one
 	r.world.Interrupted = ctx.Err
 	r.policy, r.rules.Pricing = guard.Policy(arm.policy, agents.Policies[arm.policy], r.world.Stop), guard.Pricing(in.Rules.Pricing, r.world.Stop)
 	if in.jobs.HasProcesses {
