@@ -44,6 +44,7 @@ func run() (err error) {
 	flag.StringVar(&b.shared, "shared", "", "the folder that holds peers/, scenarios/ and data/")
 	flag.IntVar(&b.repeats, "repeats", 3, "how often to run each command; the least time counts")
 	flag.TextVar(&b.only, "only", regexp.MustCompile(""), "time only the features that match this `pattern`")
+	profile := flag.String("profile", "", "write a profile for the compiler into `FILE`, and time nothing")
 	called := flag.String("call", "", "make one call of the Go API on the scenario that follows, untimed")
 	switch flag.Parse(); {
 	case *called != "":
@@ -58,6 +59,9 @@ func run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
+	if *profile != "" {
+		return b.writeProfile(*profile)
+	}
 	b.marketSim = filepath.Join(b.scratch, "market-sim")
 	if _, err := execute("go", "build", "-o", b.marketSim, "github.com/gridmarket-go/gridmarket/cmd/market-sim"); err != nil {
 		return err
