@@ -7,7 +7,7 @@ type Place struct{ position int } // counted from 1, so that the zero value is i
 // Queued reports whether the item is in a queue.
 func (p *Place) Queued() bool { return p.position > 0 }
 
-func (p *Place) place() *Place { return p } //nolint:unused // called through Item
+func (p *Place) place() *Place { return p }
 
 // Item is a pointer to a struct that embeds a Place.
 type Item[T any] interface {
