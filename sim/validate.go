@@ -34,8 +34,8 @@ func (e *ScenarioError) Is(target error) bool { return target == ErrInvalid }
 
 // The limits on a scenario's size. That on jobs depends on the machine's memory.
 const (
-	MaxSites     = 100_000
-	MaxResources = 1_000_000
+	maxSites     = 100_000
+	maxResources = 1_000_000
 	// MaxCores is for one resource.
 	MaxCores = 100_000_000
 	MaxRuns  = 100_000
@@ -134,11 +134,11 @@ func (v *validator) sites(sites []Site) {
 		v.require(site.Name != "" || len(site.Nodes) > 0 && site.Count == 0, key, "a site needs a name")
 		v.require(site.Guests >= 0, key+".guests", "must be at least 1")
 		v.require(site.Count >= 0, key+".count", "must be at least 1")
-		count := min(cmp.Or(max(site.Count, 0), len(site.Nodes), 1), MaxSites+1)
+		count := min(cmp.Or(max(site.Count, 0), len(site.Nodes), 1), maxSites+1)
 		total += count
-		v.require(total <= MaxSites, key+".count", "a scenario can have at most %d sites", MaxSites)
+		v.require(total <= maxSites, key+".count", "a scenario can have at most %d sites", maxSites)
 		resources += count * len(site.Resources)
-		v.require(resources <= MaxResources, key+".resources", "a scenario can have at most %d resources", MaxResources)
+		v.require(resources <= maxResources, key+".resources", "a scenario can have at most %d resources", maxResources)
 		if _, ok := batch.Disciplines[cmp.Or(site.Queue, defaultQueue)]; !ok {
 			v.require(false, key+".queue", "unknown queue %q; %s", site.Queue, suggest.Hint(site.Queue, slices.Sorted(maps.Keys(batch.Disciplines))))
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
-// MaxTasks is the most tasks in one process.
-const MaxTasks = 1_000_000
+// maxTasks is the most tasks in one process.
+const maxTasks = 1_000_000
 
 func (v *validator) workload(key string, w *workload.Workload, l *layout) {
 	v.known(key+".at", w.At, l)
@@ -63,7 +63,7 @@ func (v *validator) generated(key string, w *workload.Workload) {
 	v.require(!w.ResampleWeeks, key+".resample", "only a trace can be resampled")
 	v.require(w.TaskCount == nil || len(w.Tasks) == 0, key+".tasks", "give either a number of tasks or a list of them")
 	v.whole(key+".jobs", w.Jobs, 0, math.Inf(1))
-	v.whole(key+".tasks", w.TaskCount, 1, MaxTasks)
+	v.whole(key+".tasks", w.TaskCount, 1, maxTasks)
 	v.whole(key+".users", w.Users, 1, 1e9)
 	v.between(key+".gap", w.Gap, 0, workload.Horizon.Seconds())
 }
