@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/network/overlay"
+	"github.com/gridmarket-go/gridmarket/sim"
 )
 
 // feature is one row of the table: something that users do, on an input that can be scaled.
@@ -21,8 +23,8 @@ type feature struct {
 
 // features times each feature at its usual size and at ten times that.
 func (b *bench) features() error {
-	fmt.Println("| Feature | Usual, s | Ten times, s | Growth | Usual, MiB | Ten times, MiB |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|")
+	fmt.Println("| Feature | Usual, s | Ten times, s | Growth | of messages | Usual, MiB | Ten times, MiB |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
 	for _, f := range slices.Concat(b.simulations(), b.formats(), b.commands(), b.libraryCalls()) {
 		if !b.only.MatchString(f.name) {
 			continue
@@ -39,10 +41,19 @@ func (b *bench) features() error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.2f | %.2f | ×%.1f | %.0f | %.0f |\n", f.name, best[0].cpu.Seconds(), best[1].cpu.Seconds(),
-			best[1].cpu.Seconds()/best[0].cpu.Seconds(), best[0].megabytes, best[1].megabytes)
+		fmt.Printf("| %s | %.2f | %.2f | ×%.1f | %s | %.0f | %.0f |\n", f.name, best[0].cpu.Seconds(), best[1].cpu.Seconds(),
+			best[1].cpu.Seconds()/best[0].cpu.Seconds(), growthOfMessages(best[0], best[1]), best[0].megabytes, best[1].megabytes)
 	}
 	return nil
+}
+
+// growthOfMessages tells the work that the model asks for from the program's own. It is empty unless both printed a summary.
+func growthOfMessages(usual, large measurement) string {
+	var few, many sim.Summary
+	if json.Unmarshal(usual.stdout, &few) != nil || json.Unmarshal(large.stdout, &many) != nil {
+		return ""
+	}
+	return fmt.Sprintf("×%.1f", float64(many.Messages)/float64(few.Messages))
 }
 
 // size gives a grid's number of sites, and of jobs at each.
@@ -75,7 +86,7 @@ func (b *bench) onGrid(name string, of size, command []string, settings ...strin
 
 func (b *bench) simulations() (all []feature) {
 	add := func(name string, of size, settings ...string) {
-		all = append(all, b.onGrid(name, of, []string{"run"}, settings...))
+		all = append(all, b.onGrid(name, of, []string{"run", "--json"}, settings...))
 	}
 	for _, policy := range slices.Sorted(maps.Keys(agents.Policies)) {
 		add("Policy `"+policy+"`, more jobs", moreJobs, "policy="+policy)

@@ -14,7 +14,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/sim"
 )
 
-// calls use the Go API on a scenario's scale. Each runs in a process of its own, to be measured like a command.
+// calls use the Go API, on a scenario or on work of its size. Each runs in a process of its own, to be measured like a command.
 var calls = map[string]func(context.Context, *sim.Scenario) error{
 	"sim.Run": func(ctx context.Context, s *sim.Scenario) error {
 		_, err := sim.Run(ctx, s, sim.Watch{})
