@@ -102,7 +102,7 @@ func (s *Scenario) Validate() error {
 	var v validator
 	err := checkPolicy(s.Policy)
 	v.require(err == nil, "policy", "%w", err)
-	err = CheckPolicy(cmp.Or(s.ObservedPolicy, s.Policy))
+	err = checkPolicy(cmp.Or(s.ObservedPolicy, s.Policy))
 	v.require(err == nil, "observed_policy", "%w", err)
 	v.require(s.Runs >= 1 && s.Runs <= MaxRuns, "runs", "must be between 1 and %d", MaxRuns)
 	v.require(s.Warmup >= 0, "warmup", "must not be negative")
