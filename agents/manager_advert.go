@@ -105,6 +105,7 @@ func (m *Manager) trader(p *batch.Pool) market.Trader {
 }
 
 func (m *Manager) reprice(p *batch.Pool) {
+	m.migration.plan = nil // the pool's jobs or its ask have changed
 	if trader := m.trader(p); trader != nil {
 		p.SetAsk(market.Seller.Quote(trader, p.Resource().UnitCost(), p.Busy()))
 	}

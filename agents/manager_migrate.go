@@ -22,8 +22,15 @@ type migration struct {
 	poller
 	// queue lists the attempts that were pushed here, in order. Those that have left are dropped at each use.
 	queue    []market.Attempt
-	offers   []offeredOutlook
+	offers   []peerOutlooks
 	decision deadline
+	// plan is nil once the pools or the queue have changed.
+	plan *queuePlan
+}
+
+type peerOutlooks struct {
+	manager  *protocols.Agent
+	outlooks []market.Outlook
 }
 
 type offeredOutlook struct {
@@ -37,6 +44,10 @@ const mostPlanned = 2000
 // leastGain is the share of a job's remaining time that a move must save. Outlooks are estimates,
 // and a move on a smaller difference is as likely to lose.
 const leastGain = 0.02
+
+func worthMoving(finishThere, finishHere, now market.Time) bool {
+	return finishThere.Add(time.Duration(leastGain*float64(finishHere-now))) < finishHere
+}
 
 func (m *Manager) queuedTasks() (tasks []*task) {
 	m.migration.queue = slices.DeleteFunc(m.migration.queue, func(a market.Attempt) bool {
@@ -90,36 +101,26 @@ func (m *Manager) reportOutlook(query *protocols.OutlookQuery) {
 	if m.queued >= mostPlanned || m.paused || m.tooManyGuests() || query.Origin == m.Self {
 		return
 	}
-	own := m.outlooks()
-	for _, t := range m.queuedTasks() {
-		if o, _ := soonest(own, t, m.now); o != nil {
-			o.Add(&t.entry.Claim, m.now)
-		}
-	}
-	report := &protocols.Outlooks{Header: m.resume(query.Protocol, query.Conversation, query.Origin)}
-	for _, o := range own {
-		report.Outlooks = append(report.Outlooks, o.Outlook)
-	}
-	m.send(report)
+	m.send(&protocols.Outlooks{Header: m.resume(query.Protocol, query.Conversation, query.Origin), Outlooks: m.plan().outlooks})
 }
 
 func (m *Manager) hearOutlooks(msg *protocols.Outlooks) {
-	offers := slices.DeleteFunc(m.migration.offers, func(o offeredOutlook) bool { return o.manager == msg.Sender })
-	for _, o := range msg.Outlooks {
-		o.Freed = slices.Clone(o.Freed)
-		offers = append(offers, offeredOutlook{msg.Sender, o})
-	}
-	m.migration.offers = offers
+	m.migration.offers = slices.DeleteFunc(m.migration.offers, func(o peerOutlooks) bool { return o.manager == msg.Sender })
+	m.migration.offers = append(m.migration.offers, peerOutlooks{msg.Sender, msg.Outlooks})
 }
 
 // migrate plans the queue in order, each job where it ends first.
 func (m *Manager) migrate() {
-	own, offers := m.outlooks(), m.migration.offers
-	m.migration.offers = nil
-	for _, t := range m.queuedTasks() {
+	plan, heard := m.plan(), m.migration.offers
+	m.migration.offers = heard[:0]
+	if !slices.ContainsFunc(heard, func(o peerOutlooks) bool { return plan.mayTempt(o, m.now) }) {
+		return
+	}
+	own, offers := m.outlooks(), editable(heard)
+	for _, t := range plan.tasks {
 		here, finishHere := soonest(own, t, m.now)
 		there, finishThere := soonest(offers, t, m.now)
-		if there == nil || finishThere.Add(time.Duration(leastGain*float64(finishHere-m.now))) >= finishHere {
+		if there == nil || !worthMoving(finishThere, finishHere, m.now) {
 			if here != nil {
 				here.Add(&t.entry.Claim, m.now)
 			}

@@ -59,7 +59,7 @@ func (m *Manager) push(t *task, bid market.Rate) {
 		m.guests++
 	}
 	if m.site.Migration != nil {
-		m.migration.queue = append(m.migration.queue, t.contract.Attempt())
+		m.migration.queue, m.migration.plan = append(m.migration.queue, t.contract.Attempt()), nil
 		m.pollSoon(&m.migration.poller, market.Time(m.site.Migration.Period))
 	}
 	m.admit(t)
@@ -73,6 +73,7 @@ func (m *Manager) tooManyGuests() bool { return m.site.GuestLimit > 0 && m.guest
 // dequeue takes out a job that will not start here.
 func (m *Manager) dequeue(t *task) {
 	m.queue.Remove(&t.entry)
+	m.migration.plan = nil
 	if m.queued, m.queuedCores = m.queued-1, m.queuedCores-t.contract.Job.Cores; m.queued == 0 && !m.site.Quiet {
 		m.advertiseReservations()
 	}
