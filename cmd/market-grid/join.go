@@ -94,6 +94,7 @@ func joinAsWorker(c *cobra.Command, dir home.Dir, token string, offer *offerFlag
 	if token == "" && !dir.Has(home.WorkerLogin) {
 		return input.Errorf("", 0, "no worker has joined from %s; give the token that `market-grid invite` printed", dir)
 	}
+	jail.SlackenTimers()
 	release, err := dir.Lock()
 	if err != nil {
 		return err

@@ -101,6 +101,7 @@ func (u *upFlags) completeCluster() (err error) {
 }
 
 func (u *upFlags) run(c *cobra.Command) (err error) {
+	jail.SlackenTimers()
 	if u.Dir, err = dirOf(c); err != nil {
 		return err
 	}

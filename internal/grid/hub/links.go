@@ -149,6 +149,6 @@ type direct struct {
 	close   func()
 }
 
-func (d direct) Send(_ string, text []byte) { d.receive(d.from, text) }
-func (d direct) Connected() bool            { return true }
-func (d direct) Close()                     { d.close() }
+func (d direct) Send(_ string, text []byte, _ bool) { d.receive(d.from, text) }
+func (d direct) Connected() bool                    { return true }
+func (d direct) Close()                             { d.close() }

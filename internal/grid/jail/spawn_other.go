@@ -79,3 +79,6 @@ func (sp *spawner) spawn(spec Spec, stdout, stderr int) (int, error) {
 	}
 	return pid, err
 }
+
+// SlackenTimers does nothing here.
+func SlackenTimers() {}

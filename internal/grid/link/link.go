@@ -5,6 +5,7 @@ package link
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,8 +32,8 @@ type Endpoint struct {
 // Link is one node's connection. It connects again by itself, and drops what is sent meanwhile:
 // the agents repeat what matters.
 type Link interface {
-	// Send does not keep the text.
-	Send(to string, text []byte)
+	// Send does not keep the text. Unless it is urgent, it may wait a moment for one that is.
+	Send(to string, text []byte, urgent bool)
 	// Connected reports whether messages can flow at present.
 	Connected() bool
 	Close()
@@ -45,9 +46,18 @@ func Post(l Link, to string, m protocols.Message, now market.Time) (err error) {
 	text := buffers.Get().(*[]byte)
 	defer buffers.Put(text)
 	if *text, err = protocols.AppendText((*text)[:0], m, now); err == nil {
-		l.Send(to, *text)
+		l.Send(to, *text, isUrgent(m))
 	}
 	return err
+}
+
+// isUrgent reports false for the messages that no job waits for, which are four of a short job's seven.
+func isUrgent(m protocols.Message) bool {
+	switch m.(type) {
+	case *protocols.Confirm, *protocols.Started:
+		return false
+	}
+	return true
 }
 
 // Route says how to reach a NATS server, and what is needed there.
@@ -73,7 +83,15 @@ type Conn struct {
 	Route
 	name string
 	conn *nats.Conn
+
+	mu sync.Mutex
+	// held are the messages that are not urgent. They go out with the next that is, in one write.
+	held  []nats.Msg
+	timed bool
 }
+
+// longestHold is far below the time after which a message is repeated.
+const longestHold = 10 * time.Millisecond
 
 // Open connects as the named node.
 func (r Route) Open(name string, e Endpoint) (*Conn, error) {
@@ -91,7 +109,7 @@ func (r Route) Open(name string, e Endpoint) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{r, name, conn}
+	c := &Conn{Route: r, name: name, conn: conn}
 	if err := c.subscribe(e); err != nil {
 		conn.Close()
 		return nil, err
@@ -132,9 +150,34 @@ func (c *Conn) subscribe(e Endpoint) (err error) {
 func (c *Conn) Refused() error { return c.conn.LastError() }
 
 // Send implements [Link].
-func (c *Conn) Send(to string, text []byte) {
-	s := c.prefix + subject(to, c.name)
-	_ = c.conn.Publish(s, c.seal(to, s, text))
+func (c *Conn) Send(to string, text []byte, urgent bool) {
+	m := nats.Msg{Subject: c.prefix + subject(to, c.name)}
+	m.Data = c.seal(to, m.Subject, text)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if urgent {
+		c.held = append(c.held, m)
+		c.publish()
+		return
+	}
+	m.Data = slices.Clone(m.Data)
+	if c.held = append(c.held, m); !c.timed {
+		c.timed = true
+		time.AfterFunc(longestHold, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.timed = false
+			c.publish()
+		})
+	}
+}
+
+func (c *Conn) publish() {
+	for i := range c.held {
+		_ = c.conn.Publish(c.held[i].Subject, c.held[i].Data)
+	}
+	clear(c.held)
+	c.held = c.held[:0]
 }
 
 // Ask puts the hub's question to a worker.
