@@ -32,6 +32,7 @@ require (
 
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.9
+	github.com/google/pprof v0.0.0-20261016150608-1facf8f91b50
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
 	golang.org/x/time v0.16.0

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
 	"os"
 	"runtime/pprof"
 	"slices"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
@@ -23,15 +26,10 @@ func (b *bench) writeProfile(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	file, err := os.Create(path)
-	if err != nil {
+	var recorded bytes.Buffer
+	if err := pprof.StartCPUProfile(&recorded); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	if err := pprof.StartCPUProfile(file); err != nil {
-		return err
-	}
-	defer pprof.StopCPUProfile()
 	simulate := func(policy string, load float64) {
 		grid.Policy, grid.Load = policy, load
 		_, failure := sim.Run(context.Background(), grid.Scenario, sim.Watch{})
@@ -41,5 +39,14 @@ func (b *bench) writeProfile(path string) (err error) {
 		simulate(policy, 0.6)
 		simulate("hybrid", 0.3)
 	}
-	return err
+	pprof.StopCPUProfile()
+	parsed, unreadable := profile.Parse(&recorded)
+	if err := errors.Join(err, unreadable); err != nil {
+		return err
+	}
+	for _, mapping := range parsed.Mapping {
+		mapping.File = "" // it is a path on the machine that recorded it
+	}
+	recorded.Reset()
+	return errors.Join(parsed.Write(&recorded), os.WriteFile(path, recorded.Bytes(), 0o644))
 }

@@ -80,12 +80,12 @@ func get[T any](ctx context.Context, c *Client, path string) (answer T, err erro
 }
 
 // Jobs lists the user's jobs that have not ended or did so within a day. With all, it lists the
-// older ones too and, for the hub's owner, every user's.
-func (c *Client) Jobs(ctx context.Context, all bool) ([]Job, error) {
-	return get[[]Job](ctx, c, fmt.Sprintf("/jobs?all=%t", all))
+// older ones too and, for the hub's owner, every user's. Unless last is zero, it lists only the newest so many.
+func (c *Client) Jobs(ctx context.Context, all bool, last int) ([]Job, error) {
+	return get[[]Job](ctx, c, fmt.Sprintf("/jobs?all=%t&last=%d", all, last))
 }
 
-// Tasks lists the tasks of those same jobs.
+// Tasks lists the tasks of all such jobs.
 func (c *Client) Tasks(ctx context.Context, all bool) ([]Task, error) {
 	return get[[]Task](ctx, c, fmt.Sprintf("/tasks?all=%t", all))
 }

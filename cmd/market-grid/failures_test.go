@@ -234,7 +234,8 @@ func TestEveryAcknowledgedJobEndsOnce(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		nodes = append(nodes, g.addWorker(name, "--cores", "3"))
 	}
-	hub := g.addUser("ann").client()
+	ann := g.addUser("ann")
+	hub := ann.client()
 	ids := make([]string, jobs)
 	var submitting sync.WaitGroup
 	submitting.Go(func() {
@@ -275,12 +276,15 @@ func TestEveryAcknowledgedJobEndsOnce(t *testing.T) {
 	g.stop(syscall.SIGKILL) // so that the accounts are read from the ledger
 	g.start()
 	g.awaitUp()
-	ann, earned, paid := g.account("ann"), 0.0, 0
+	account, earned, paid := g.account("ann"), 0.0, 0
 	for _, worker := range nodes[1:] {
 		earned, paid = earned+g.account(worker.name).Earned, paid+g.account(worker.name).Charges
 	}
-	if ann.Charges != jobs || paid != jobs || math.Abs(ann.Spent-total) > 1e-7 || math.Abs(earned-total) > 1e-7 {
-		t.Errorf("%d jobs cost %v, but %+v, and the workers earned %v for %d", jobs, total, ann, earned, paid)
+	if account.Charges != jobs || paid != jobs || math.Abs(account.Spent-total) > 1e-7 || math.Abs(earned-total) > 1e-7 {
+		t.Errorf("%d jobs cost %v, but %+v, and the workers earned %v for %d", jobs, total, account, earned, paid)
+	}
+	if rows := strings.Count(ann.run("jobs"), "\n") - 1; rows != min(jobs, mostListed) {
+		t.Errorf("the table has %d rows", rows)
 	}
 	if stored := query[[]portal.Task](g.member, "jobs", "--all"); len(stored) != jobs {
 		t.Errorf("%d submissions made %d jobs", jobs, len(stored))

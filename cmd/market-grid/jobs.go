@@ -18,6 +18,9 @@ import (
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
+// mostListed keeps the table quick and readable.
+const mostListed = 500
+
 func jobsCommand() *cobra.Command {
 	var all bool
 	c := &cobra.Command{
@@ -35,9 +38,17 @@ func jobsCommand() *cobra.Command {
 			if asJSON, _ := c.Flags().GetBool("json"); asJSON {
 				return copyTasks(c, hub, all)
 			}
-			jobs, err := hub.Jobs(c.Context(), all)
+			last := mostListed + 1
+			if all {
+				last = 0
+			}
+			jobs, err := hub.Jobs(c.Context(), all, last)
 			if err != nil {
 				return err
+			}
+			if !all && len(jobs) > mostListed {
+				jobs = jobs[1:]
+				defer note("These are the newest %d; --all lists the rest too.", mostListed)
 			}
 			return show(c, jobs, jobTable)
 		}),

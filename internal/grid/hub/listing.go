@@ -4,6 +4,7 @@ package hub
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"strings"
@@ -28,7 +29,11 @@ func (h *Hub) selection(c *call) store.Selection {
 }
 
 func (h *Hub) listJobs(c *call) ([]portal.Job, error) {
-	tallies, err := h.store.Tallies(h.selection(c))
+	last, err := c.number("last", 0)
+	if err != nil {
+		return nil, err
+	}
+	tallies, err := h.store.Tallies(h.selection(c), cmp.Or(last, -1))
 	jobs := make([]portal.Job, len(tallies))
 	for i := range tallies {
 		jobs[i] = h.jobView(tallies[i])

@@ -117,9 +117,9 @@ func (h *Hub) tallies(span, where string, args ...any) ([]Tally, error) {
 		FROM jobs CROSS JOIN tasks ON tasks.id BETWEEN `+span+" WHERE "+where+" GROUP BY jobs.id ORDER BY jobs.id", args...)
 }
 
-// Tallies sums up each of the selected jobs.
-func (h *Hub) Tallies(s Selection) ([]Tally, error) {
-	return h.tallies("first AND last", selected, s.User, s.Since)
+// Tallies sums up each of the last so many selected jobs, or of all if that is negative.
+func (h *Hub) Tallies(s Selection, last int64) ([]Tally, error) {
+	return h.tallies("first AND last", "jobs.id IN (SELECT id FROM jobs WHERE "+selected+" ORDER BY id DESC LIMIT ?3)", s.User, s.Since, last)
 }
 
 // Tally sums up some tasks of a job.
