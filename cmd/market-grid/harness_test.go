@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
+	"github.com/gridmarket-go/gridmarket/internal/grid/porttest"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -251,6 +253,11 @@ func (n *node) stop(s syscall.Signal) {
 
 // grid is a hub. Commands run on it are its owner's.
 type grid struct{ *node }
+
+func freeAddress(t *testing.T) string {
+	t.Helper()
+	return fmt.Sprint("127.0.0.1:", porttest.Reserve(t))
+}
 
 // steady keeps a worker on the market however loaded the machine is.
 var steady = []string{"--busy", "100%"}

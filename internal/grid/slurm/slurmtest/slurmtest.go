@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
@@ -14,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/porttest"
 )
 
 // Partition has two nodes of two cores and 1,000 MB each, and a time limit of an hour.
@@ -110,10 +111,7 @@ func (c *Cluster) configure() {
 	host, _, _ = strings.Cut(host, ".")
 	values := []string{"{host}", host, "{user}", me.Username, "{dir}", c.dir}
 	for i := range 3 {
-		free, err := net.Listen("tcp", "127.0.0.1:0")
-		c.must(err)
-		defer free.Close()
-		values = append(values, fmt.Sprintf("{port%d}", i), fmt.Sprint(free.Addr().(*net.TCPAddr).Port))
+		values = append(values, fmt.Sprintf("{port%d}", i), fmt.Sprint(porttest.Reserve(c.t)))
 	}
 	c.must(os.WriteFile(c.path("slurm.conf"), []byte(strings.NewReplacer(values...).Replace(configuration)), 0o600))
 	c.must(os.WriteFile(c.path("munge.key"), []byte(rand.Text()+rand.Text()), 0o600))
