@@ -16,13 +16,13 @@ var sabotage = flag.Bool("faults.sabotage", false, "break the protocol on purpos
 // Each case compiles the agents with one line changed, which takes too long for every test run.
 func TestFaultSimulationNoticesSabotage(t *testing.T) {
 	for name, c := range map[string]struct{ file, sound, broken, complaint string }{
-		"retry before the lease has ended": {"broker.go", "leaseEnd.Add(b.Timing.Lease / 2)", "leaseEnd.Add(-b.Timing.Lease / 2)", "while it ran"},
-		"trust every award":                {"manager_sell.go", "case hasRoom && inTime", "case (hasRoom || !pushed) && inTime", "cores that are in use"},
-		"pay twice":                        {"broker_funds.go", "earnings, price)", "earnings, price)\nif c.retries > 0 { b.ledger.Transfer(w.funds, earnings, price) }", "sellers earned"},
-		"forget the escrow in a crash":     {"journal.go", "escrow: f.Escrow,", "escrow: 0,", "still held"},
-		"never expire a hold":              {"manager.go", "m.dropHolds(market.Time(alarm))", "_ = alarm", "after the deadline"},
-		"keep an ended job's record":       {"broker.go", "b.Journal.Erase(uint64(c.job.ID))", "_ = c", "ended twice|after its end|still held"},
-		"forget jobs in a crash":           {"broker.go", "		b.restore()", "", "never ended"},
+		"retry before the lease has ended":    {"broker.go", "leaseEnd.Add(b.Timing.Lease / 2)", "leaseEnd.Add(-b.Timing.Lease / 2)", "while it ran"},
+		"trust every award":                   {"manager_sell.go", "case hasRoom && inTime", "case (hasRoom || !pushed) && inTime", "cores that are in use"},
+		"pay twice":                           {"broker_funds.go", "earnings, price)", "earnings, price)\nif c.retries > 0 { b.ledger.Transfer(w.funds, earnings, price) }", "sellers earned"},
+		"hold the escrow twice after a crash": {"broker_funds.go", "b.ledger.Transfer(w.escrow, w.funds, w.escrow.Balance())", "", "still held"},
+		"never expire a hold":                 {"manager.go", "m.dropHolds(market.Time(alarm))", "_ = alarm", "after the deadline"},
+		"keep an ended job's record":          {"broker.go", "b.Journal.Erase(uint64(c.job.ID))", "_ = c", "ended twice|after its end|still held"},
+		"forget jobs in a crash":              {"broker.go", "		b.restore()", "", "never ended"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path, err := filepath.Abs(filepath.Join("..", "agents", c.file))
