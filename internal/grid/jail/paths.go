@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"github.com/gridmarket-go/gridmarket/market"
 )
 
 // SystemPaths are the folders that every job may read and run programs from, where they exist.
@@ -46,6 +47,4 @@ func realPath(path string) string {
 }
 
 // within reports whether path is folder or lies under it.
-func within(path, folder string) bool {
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
-}
+func within(path, folder string) bool { return market.Within(path, []string{folder}) }
