@@ -51,6 +51,7 @@ type Coordinator struct {
 	// unpublished says that a resource has come or gone since the searcher was last told.
 	unpublished bool
 
+	awards     uint64
 	selector   Selector
 	matchmaker *matchmaker
 	turns      *turns
@@ -206,53 +207,21 @@ func (c *Coordinator) trade() {
 		if c.turns != nil {
 			c.takeTurns()
 		}
-		r, s := c.next()
+		r := c.next()
 		if r == nil {
 			return
 		}
-		switch mechanism := c.mechanism(r, math.MaxInt); {
+		mechanism := c.mechanism(r, math.MaxInt)
+		switch scope := c.scope(mechanism); {
 		case mechanism == market.ByQueue:
-			c.search(r, protocols.Service)
-		case r.isFresh() || callsSellers(mechanism) || c.selector != nil:
-			c.search(r, protocols.Room)
+			c.search(r, protocols.Service, scope)
+		case r.isFresh() || callsSellers(mechanism) || scope != protocols.Best:
+			c.search(r, protocols.Room, scope)
 		default: // it fitted nowhere before, so no search can find a better place
-			c.candidates = append(c.candidates[:0], s)
+			c.candidates = append(c.candidates[:0], c.bestOpenedFor(r))
 			c.place(r, c.candidates, nil)
 		}
 	}
-}
-
-// next returns the best-ranked request that is fresh or fits an opened stall, and the best such stall.
-func (c *Coordinator) next() (best *request, at *stall) {
-	if c.fresh.Len() > 0 {
-		best = c.fresh.First()
-	}
-	stillOpen := c.opened[:0]
-	for _, s := range c.opened {
-		r := c.firstFor(s)
-		if s.opened = r != nil; r == nil {
-			continue
-		}
-		stillOpen = append(stillOpen, s)
-		if best == nil || r.Rank.Before(best.Rank) || r == best && (at == nil || s.beats(at, r.Job)) {
-			best, at = r, s
-		}
-	}
-	c.opened = stillOpen
-	return best, at
-}
-
-// firstFor returns the best-ranked request that may start on the stall, or nil.
-func (c *Coordinator) firstFor(s *stall) (first *request) {
-	if c.Policy.Overtaking == Backfilling {
-		return ownerOf(s.books.First(&s.lot, c.now))
-	}
-	for _, book := range s.books {
-		if r := ownerOf(book.Head()); r != nil && s.lot.Admits(&r.Claim, c.now) && (first == nil || r.Rank.Before(first.Rank)) {
-			first = r
-		}
-	}
-	return first
 }
 
 func (c *Coordinator) mechanism(r *request, sellers int) market.Mechanism {
@@ -261,17 +230,17 @@ func (c *Coordinator) mechanism(r *request, sellers int) market.Mechanism {
 
 func callsSellers(m market.Mechanism) bool { return m == market.ByTender || m == market.ByFirstOffer }
 
-func (c *Coordinator) search(r *request, want protocols.Want) {
+func (c *Coordinator) search(r *request, want protocols.Want, scope protocols.Scope) {
 	msg := c.Spares.searches.Get()
 	msg.Header, msg.Claim, msg.Want, msg.Changes = c.open(protocols.FIPAQuery, c.Searcher), r.Claim, want, c.takeChanges(msg.Changes[:0])
-	msg.All = want == protocols.Service || want == protocols.Room && c.selector != nil && c.matchmaker == nil
+	msg.Scope, msg.Except = scope, r.abroad.refused
 	c.searching, r.amended = r, false
 	c.send(msg)
 }
 
 func (c *Coordinator) takeChanges(changes []protocols.Listing) []protocols.Listing {
 	for _, s := range c.changed {
-		changes, s.changed = append(changes, s.listing()), false
+		changes, s.changed = append(changes, s.listing(c.standing(s.owner))), false
 	}
 	c.changed, c.unpublished = c.changed[:0], false
 	return changes
@@ -290,6 +259,8 @@ func (c *Coordinator) useFindings(msg *protocols.Found) {
 	case c.reserving != nil:
 		c.askForStarts(c.reserving, msg.Listings)
 	case r.state != waiting || r.amended:
+	case len(msg.Listings) == 0 && len(r.abroad.refused) > 0:
+		c.endNegotiation(r, reasonTurnedAway)
 	case len(msg.Listings) == 0 || c.matchmaker != nil || c.Policy.Overtaking == NoOvertaking && r != r.line.head():
 		c.fresh.Remove(r) // it cannot start until an advert changes
 		c.seekRelief()
@@ -303,7 +274,7 @@ func (c *Coordinator) placeAmong(r *request, found *protocols.Found) {
 	// Adverts may have come in during the search.
 	c.candidates = c.candidates[:0]
 	for _, number := range found.Listings {
-		if s := c.stalls[number]; pushed && !slices.Contains(r.abroad.refused, s.seller) || !pushed && s.lot.Admits(&r.Claim, c.now) {
+		if s := c.stalls[number]; pushed || s.lot.Admits(&r.Claim, c.now) {
 			c.candidates = append(c.candidates, s)
 		}
 	}
@@ -311,11 +282,9 @@ func (c *Coordinator) placeAmong(r *request, found *protocols.Found) {
 	if slices.ContainsFunc(c.candidates, func(s *stall) bool { return !delays(s) }) {
 		c.candidates = slices.DeleteFunc(c.candidates, delays)
 	}
-	if pushed && len(c.candidates) == 0 {
-		c.endNegotiation(r, reasonTurnedAway)
-	} else if pushed {
+	if pushed {
 		c.assign(r, c.choose(r.Job, c.candidates))
-	} else if first, _ := c.next(); first == r && len(c.candidates) > 0 {
+	} else if c.next() == r && len(c.candidates) > 0 {
 		c.place(r, c.candidates, found.Others)
 	}
 }

@@ -50,8 +50,11 @@ func (c *Coordinator) award(r *request, s *stall, msg protocols.Message, award *
 		r.inFlight.share = s.lot.ShareOf(r.Job, c.now)
 	}
 	c.newsdesk.trades, c.newsdesk.priceSum = c.newsdesk.trades+1, c.newsdesk.priceSum+t.price
-	if c.stir(); c.turns != nil && !s.foreign {
-		c.occupy(r, s)
+	if c.stir(); !s.foreign {
+		c.awards++
+		if s.owner.lastAward = c.awards; c.turns != nil {
+			c.occupy(r, s)
+		}
 	}
 	s.promised = s.promised.Plus(r.inFlight.share)
 	c.restate(s)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/pqueue"
@@ -14,7 +15,8 @@ import (
 )
 
 // Matchmaking places jobs in cycles. In each, users get cores in inverse proportion to their recent
-// use, and any job that fits may start: there are no reservations.
+// use, and any job that fits may start: there are no reservations. A job goes to the resource that
+// it leaves the fewest cores free on, and then the fastest.
 type Matchmaking struct {
 	// Interval is the longest time between cycles. A submission brings the next one forward, to no
 	// sooner than MinGap after the last.
@@ -118,7 +120,7 @@ func (c *Coordinator) cycle() {
 			free = append(free, s)
 		}
 	}
-	slices.SortStableFunc(free, func(a, b *stall) int { return cmp.Compare(a.lot.Ask, b.lot.Ask) })
+	slices.SortFunc(free, tighter)
 	var turns pqueue.Queue[*submitter]
 	for _, u := range m.waiting {
 		m.use(u, 0, c.now)
@@ -129,9 +131,12 @@ func (c *Coordinator) cycle() {
 		turns.Remove(u)
 		if r := c.firstMatch(u, free); r != nil {
 			s := c.choose(r.Job, c.candidates)
+			at, _ := slices.BinarySearchFunc(free, s, tighter)
+			free = slices.Delete(free, at, at+1)
 			c.match(r, s, &claim{user: u, capacity: r.Job.Needs(), since: c.now})
-			if turns.Push(u); s.books.First(&s.lot, c.now) == nil {
-				free = slices.DeleteFunc(free, func(other *stall) bool { return other == s })
+			if turns.Push(u); s.books.First(&s.lot, c.now) != nil {
+				at, _ = slices.BinarySearchFunc(free, s, tighter)
+				free = slices.Insert(free, at, s)
 			}
 		}
 	}
@@ -142,6 +147,17 @@ func (c *Coordinator) cycle() {
 	})
 }
 
+func tighter(a, b *stall) int {
+	if a.lot.Free.Cores != b.lot.Free.Cores {
+		return a.lot.Free.Cores - b.lot.Free.Cores
+	}
+	return cmp.Or(cmp.Compare(b.lot.Resource.Pace(), a.lot.Resource.Pace()), cheaperStall(a, b))
+}
+
+func cheaperStall(a, b *stall) int {
+	return cmp.Or(cmp.Compare(a.lot.Ask, b.lot.Ask), a.number-b.number)
+}
+
 // firstMatch returns the user's first job that fits anywhere, and sets the candidates for it.
 func (c *Coordinator) firstMatch(u *submitter, free []*stall) *request {
 	head := u.book.Head()
@@ -149,9 +165,10 @@ func (c *Coordinator) firstMatch(u *submitter, free []*stall) *request {
 		return ownerOf(head)
 	}
 	var first *market.Entry[*request]
-	for _, s := range free {
-		if e := (market.Books[*request]{&u.book}).First(&s.lot, c.now); e != nil && (first == nil || e.Rank.Before(first.Rank)) {
-			first = e
+	narrowest := u.book.NarrowestBefore(market.Rank{Key: math.Inf(1)})
+	for i := len(free) - 1; i >= 0 && free[i].lot.Free.Cores >= narrowest; i-- {
+		if e := (market.Books[*request]{&u.book}).First(&free[i].lot, c.now); e != nil && (first == nil || e.Rank.Before(first.Rank)) {
+			first, narrowest = e, u.book.NarrowestBefore(e.Rank)
 		}
 	}
 	if first != nil {
@@ -160,13 +177,17 @@ func (c *Coordinator) firstMatch(u *submitter, free []*stall) *request {
 	return ownerOf(first)
 }
 
+// findCandidates takes stalls that are tightest first. It needs only the first that fits, unless a selector is to choose.
 func (c *Coordinator) findCandidates(r *request, among []*stall) bool {
 	c.candidates = c.candidates[:0]
-	for _, s := range among {
+	for _, s := range among[sort.Search(len(among), func(i int) bool { return among[i].lot.Free.Cores >= r.Job.Cores }):] {
 		if s.lot.Admits(&r.Claim, c.now) {
-			c.candidates = append(c.candidates, s)
+			if c.candidates = append(c.candidates, s); c.selector == nil {
+				break
+			}
 		}
 	}
+	slices.SortFunc(c.candidates, cheaperStall)
 	return len(c.candidates) > 0
 }
 

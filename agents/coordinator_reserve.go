@@ -55,7 +55,7 @@ func (c *Coordinator) reserveFor(r *request, s *stall) {
 		c.askToReserve(c.reserving)
 		return
 	}
-	c.search(r, protocols.Reservation)
+	c.search(r, protocols.Reservation, protocols.Best)
 }
 
 func (c *Coordinator) askForStarts(v *reserving, listings []int) {

@@ -14,6 +14,8 @@ type seller struct {
 	number      int
 	stalls      []*stall
 	cores, free int
+	// lastAward is the count of the coordinator's awards at its last one.
+	lastAward uint64
 }
 
 // stall is one resource as the coordinator sees it, which may be out of date.
@@ -58,8 +60,11 @@ func (s *stall) idle() market.Lot {
 	return market.Lot{Resource: lot.Resource, Ask: lot.Ask, Free: lot.Resource.Capacity()}
 }
 
-func (s *stall) listing() protocols.Listing {
-	return protocols.Listing{Number: s.number, Seller: s.seller, Resource: s.advert.Resource, Auction: s.auction, Lot: s.lot, Silent: s.silent, Closed: s.advert.Closed}
+func (s *stall) listing(standing float64) protocols.Listing {
+	return protocols.Listing{
+		Number: s.number, Seller: s.seller, Resource: s.advert.Resource, Auction: s.auction, Lot: s.lot,
+		Standing: standing, Silent: s.silent, Closed: s.advert.Closed,
+	}
 }
 
 // stallOf returns a seller's resource, or nil if its advert has not come.
@@ -265,6 +270,14 @@ func (c *Coordinator) restate(s *stall) {
 		s.line.supply, s.line.cores = s.line.supply+gain, s.line.cores+counted-s.counted
 	}
 	s.counted = counted
+	if c.noteChange(s); c.Policy.Preference != Cheapest {
+		for _, sibling := range s.owner.stalls { // they share its standing
+			c.noteChange(sibling)
+		}
+	}
+}
+
+func (c *Coordinator) noteChange(s *stall) {
 	if !s.changed {
 		s.changed, c.changed = true, append(c.changed, s)
 	}

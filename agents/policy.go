@@ -17,9 +17,10 @@ type Policy struct {
 	Overtaking Overtaking
 	// Negotiation picks the mechanism for each job. A policy without one has no coordinator.
 	Negotiation Negotiation
-	// Selection picks the seller where sellers do not compete. By default the best offer wins.
-	Selection Selection
-	// Matchmaking, if set, places jobs in cycles and by fair share, not as soon as they fit.
+	// Preference picks the seller where sellers do not compete. A Selection, if set, does so in its place.
+	Preference Preference
+	Selection  Selection
+	// Matchmaking, if set, places jobs in cycles and by fair share, not as soon as they fit. It has no use for a Preference.
 	Matchmaking *Matchmaking
 	Payment     Payment
 	Rebalancing Rebalancing
@@ -34,13 +35,13 @@ var Policies = map[string]Policy{
 	"fifo":           {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByFirstOffer), Overtaking: NoOvertaking},
 	"backfill":       {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch)},
 	"smallest-first": {Route: ToCoordinator, Order: market.BySize, Negotiation: Always(market.ByDispatch)},
-	"least-loaded":   {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Selection: LeastLoaded, Overtaking: NoOvertaking},
-	"round-robin":    {Route: AcrossGroups, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: InTurn},
-	"random":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: AtRandom},
-	"condor":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Selection: BestFit, Matchmaking: &HTCondor},
+	"least-loaded":   {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Preference: LeastLoaded, Overtaking: NoOvertaking},
+	"round-robin":    {Route: AcrossGroups, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Preference: InTurn},
+	"random":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Preference: AtRandom},
+	"condor":         {Route: ToCoordinator, Order: market.ByArrival, Negotiation: Always(market.ByDispatch), Matchmaking: &HTCondor},
 	"fork":           {Route: HomeFirst, Order: market.ByArrival, Negotiation: Always(market.ByTender)},
 	"magate":         {Route: HomeFirst, Order: market.ByArrival, Negotiation: Always(market.ByQueue)},
-	"migrate":        {Route: AcrossGroups, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Selection: InTurn, Rebalancing: Migrating},
+	"migrate":        {Route: AcrossGroups, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Preference: InTurn, Rebalancing: Migrating},
 	"local":          {Route: ToHome},
 }
 

@@ -1,9 +1,8 @@
 package agents
 
 import (
-	"cmp"
+	"math"
 	"slices"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -20,11 +19,10 @@ type Searcher struct {
 	limit    int
 	listings []*listing
 	indexes  map[string]*index // by type; "" lists every resource
-	sellers  map[*protocols.Agent]*uint64
+	sellers  map[*protocols.Agent]*listedSeller
+	// shuffled lists the sellers as the last draw left them.
+	shuffled []*listedSeller
 	round    uint64
-	// offers and reordered are byOffer's, kept for their memory.
-	offers    []listedOffer
-	reordered index
 
 	reach        Reach
 	member       overlay.Member
@@ -38,30 +36,11 @@ type Searcher struct {
 	sightings    []sighting // oldest first
 }
 
-type listing struct {
-	protocols.Listing
-	// seen is the last round that picked a listing of this seller.
-	seen   *uint64
-	places []place
-}
-
-type place struct {
-	index    *index
-	position int
-}
-
-// index holds the free cores beside the listings, so that a search skips full resources quickly.
-type index struct {
-	listings []*listing
-	free     []int
-	unsorted bool
-}
-
 // NewSearcher returns a searcher that finds at most limit sellers, or [EverySeller].
 // Where there is one coordinator its reach is the zero value.
 func NewSearcher(id Identity, limit int, reach Reach) *Searcher {
 	return &Searcher{
-		agent: newAgent(id), limit: limit, indexes: map[string]*index{}, sellers: map[*protocols.Agent]*uint64{},
+		agent: newAgent(id), limit: limit, indexes: map[string]*index{}, sellers: map[*protocols.Agent]*listedSeller{},
 		reach: reach, quests: map[protocols.ConversationID]*quest{}, sighted: map[protocols.ConversationID]bool{},
 	}
 }
@@ -103,66 +82,31 @@ func (s *Searcher) answer(msg *protocols.Search) {
 	found := s.Spares.findings.Get()
 	*found = protocols.Found{Header: msg.Reply(), Listings: found.Listings[:0]}
 	s.round++
-	if claim.Job.HasData() {
-		x = s.byOffer(x, claim, msg.Want)
-	}
-	limit := s.limit
-	if msg.All {
-		limit = EverySeller
+	for _, seller := range msg.Except {
+		if known := s.sellers[seller]; known != nil {
+			known.picked = s.round
+		}
 	}
 	switch msg.Want {
 	case protocols.Room:
-		found.Listings = s.pickRoom(found.Listings, x, limit, claim)
+		found.Listings = s.pickRoom(found.Listings, x, msg)
 	case protocols.Reservation, protocols.Service:
-		found.Listings = s.pick(found.Listings, x, limit, 0, func(l *listing) bool {
+		found.Listings = s.pick(found.Listings, x, msg, 0, func(l *listing) bool {
 			return l.Lot.Serves(claim) && (msg.Want == protocols.Service || !l.Lot.Reservation.Binds(claim.Rank))
 		})
 	}
 	if len(found.Listings) == 0 {
-		found.Unserved, found.PricedOut = s.whyUnserved(s.index(claim.Job.Type), claim)
+		found.Unserved, found.PricedOut = s.whyUnserved(x, claim)
 	} else if s.limit == EverySeller && msg.Want == protocols.Room && len(found.Listings) < len(s.sellers) {
-		found.Others = s.pick(nil, s.index(claim.Job.Type), limit, 0, func(*listing) bool { return true })
+		found.Others = s.pick(nil, x, msg, 0, func(*listing) bool { return true })
 	}
 	s.send(found)
 }
 
-// byOffer orders the listings that may serve a job with data. How far away they are makes the order
-// of their asks no guide.
-func (s *Searcher) byOffer(x *index, claim *market.Claim, want protocols.Want) *index {
-	s.offers = s.offers[:0]
-	for i, l := range x.listings {
-		if want != protocols.Room || x.free[i] >= claim.Job.Cores {
-			offer := l.Lot.Offer(claim.Job)
-			s.offers = append(s.offers, listedOffer{offer.Ask, offer.Takes, l.Number})
-		}
-	}
-	slices.SortFunc(s.offers, listedOffer.compare)
-	ordered := &s.reordered
-	ordered.listings, ordered.free = ordered.listings[:0], ordered.free[:0]
-	for _, q := range s.offers {
-		l := s.listings[q.listing]
-		ordered.listings, ordered.free = append(ordered.listings, l), append(ordered.free, max(l.Lot.Free.Cores, 0))
-	}
-	return ordered
-}
-
-type listedOffer struct {
-	ask     market.Rate
-	takes   time.Duration
-	listing int
-}
-
-func (q listedOffer) compare(r listedOffer) int {
-	if q.ask != r.ask {
-		return cmp.Compare(q.ask, r.ask)
-	}
-	return cmp.Or(cmp.Compare(q.takes, r.takes), q.listing-r.listing)
-}
-
 // pickRoom turns to clusters' own queues only if nobody can start the job at once.
-func (s *Searcher) pickRoom(picked []int, x *index, limit int, claim *market.Claim) []int {
-	queues := false
-	picked = s.pick(picked, x, limit, claim.Job.Cores, func(l *listing) bool {
+func (s *Searcher) pickRoom(picked []int, x *index, msg *protocols.Search) []int {
+	claim, queues := &msg.Claim, false
+	picked = s.pick(picked, x, msg, claim.Job.Cores, func(l *listing) bool {
 		if l.Lot.Room.Delays(claim.Job) {
 			queues = true
 			return false
@@ -172,20 +116,47 @@ func (s *Searcher) pickRoom(picked []int, x *index, limit int, claim *market.Cla
 	if len(picked) > 0 || !queues {
 		return picked
 	}
-	return s.pick(picked, x, limit, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
+	return s.pick(picked, x, msg, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
 }
 
-// pick appends the cheapest listing that passes the test of each seller not yet picked in this round.
-func (s *Searcher) pick(picked []int, x *index, limit, cores int, passes func(*listing) bool) []int {
-	for i, free := range x.free {
-		if free < cores {
-			continue
+// pick appends, for each seller in the search's scope that has not been picked in this round, the best
+// of its listings that have the cores free and pass the test.
+func (s *Searcher) pick(picked []int, x *index, msg *protocols.Search, cores int, passes func(*listing) bool) []int {
+	limit, need := s.limit, prospect{cores, math.Inf(1)}
+	eligible := func(l *listing) bool { return l.seller.picked != s.round && passes(l) }
+	switch msg.Scope {
+	case protocols.Best:
+	case protocols.All:
+		limit = EverySeller
+	case protocols.Foremost:
+		if limit, need.standing = 1, x.lowest(1, need, eligible); math.IsInf(need.standing, 1) {
+			return picked
 		}
-		if l := x.listings[i]; *l.seen != s.round && !l.Silent && !l.Closed && passes(l) {
-			*l.seen = s.round
-			if picked = append(picked, l.Number); len(picked) == limit {
-				break
+	case protocols.Any:
+		return s.draw(picked, msg.Claim.Job, func(l *listing) bool { return l.prospect().meets(need) && eligible(l) })
+	}
+	x.walk(msg.Claim.Job, need, func(l *listing) bool {
+		if eligible(l) {
+			l.seller.picked, picked = s.round, append(picked, l.Number)
+		}
+		return len(picked) != limit
+	})
+	return picked
+}
+
+// draw shuffles the sellers only as far as the first with a listing that passes, and appends its best.
+func (s *Searcher) draw(picked []int, job *market.Job, passes func(*listing) bool) []int {
+	for i := range s.shuffled {
+		k := i + s.stream().IntN(len(s.shuffled)-i)
+		s.shuffled[i], s.shuffled[k] = s.shuffled[k], s.shuffled[i]
+		var best *listing
+		for _, l := range s.shuffled[i].listings {
+			if passes(l) && (best == nil || l.Lot.Offer(job).Beats(best.Lot.Offer(job))) {
+				best = l
 			}
+		}
+		if best != nil {
+			return append(picked, best.Number)
 		}
 	}
 	return picked
@@ -231,22 +202,19 @@ func (s *Searcher) file(change *protocols.Listing) {
 	repriced := change.Lot.Ask != l.Lot.Ask
 	l.Listing = *change
 	for _, p := range l.places {
-		if p.index.free[p.position] = max(change.Lot.Free.Cores, 0); repriced && !p.index.unsorted {
-			p.index.move(p.position)
-		}
+		p.index.update(p.position, repriced)
 	}
 }
 
 func (s *Searcher) add(first *protocols.Listing) {
 	if s.sellers[first.Seller] == nil {
-		s.sellers[first.Seller] = new(uint64)
+		s.sellers[first.Seller] = &listedSeller{}
+		s.shuffled = append(s.shuffled, s.sellers[first.Seller])
 	}
-	l := &listing{seen: s.sellers[first.Seller]}
-	s.listings = append(s.listings, l)
+	l := &listing{seller: s.sellers[first.Seller]}
+	s.listings, l.seller.listings = append(s.listings, l), append(l.seller.listings, l)
 	for _, resourceType := range slices.Compact([]string{"", first.Lot.Resource.Type}) {
-		x := s.index(resourceType)
-		l.places = append(l.places, place{x, len(x.listings)})
-		x.listings, x.free, x.unsorted = append(x.listings, l), append(x.free, 0), true
+		s.index(resourceType).add(l)
 	}
 }
 
@@ -257,41 +225,4 @@ func (s *Searcher) index(resourceType string) *index {
 		s.indexes[resourceType] = x
 	}
 	return x
-}
-
-func cheaper(a, b *listing) int {
-	if a.Lot.Ask != b.Lot.Ask {
-		return cmp.Compare(a.Lot.Ask, b.Lot.Ask)
-	}
-	return cmp.Or(cmp.Compare(b.Lot.Resource.Pace(), a.Lot.Resource.Pace()), a.Number-b.Number)
-}
-
-// sort is put off until a search, as new listings come all at once.
-func (x *index) sort() {
-	if x.unsorted {
-		slices.SortFunc(x.listings, cheaper)
-		x.renumber(0, len(x.listings)-1)
-		x.unsorted = false
-	}
-}
-
-// move puts a listing whose ask has changed in its new place.
-func (x *index) move(from int) {
-	l := x.listings[from]
-	rest := slices.Delete(x.listings, from, from+1)
-	to, _ := slices.BinarySearchFunc(rest, l, cheaper)
-	x.listings = slices.Insert(rest, to, l)
-	x.renumber(min(from, to), max(from, to))
-}
-
-func (x *index) renumber(first, last int) {
-	for i := first; i <= last; i++ {
-		l := x.listings[i]
-		x.free[i] = max(l.Lot.Free.Cores, 0)
-		for k := range l.places {
-			if l.places[k].index == x {
-				l.places[k].position = i
-			}
-		}
-	}
 }

@@ -1,10 +1,26 @@
 package agents
 
 import (
-	"cmp"
 	"math/rand/v2"
 
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
+)
+
+// Preference says which seller gets a job where sellers do not compete. The searcher finds that one
+// without looking at the others.
+type Preference uint8
+
+const (
+	// Cheapest takes the best offer. It also settles ties under the others.
+	Cheapest Preference = iota
+	// LeastLoaded takes the seller with the smallest share of its cores in use.
+	LeastLoaded
+	// InTurn takes the seller whose last job is longest ago. That is round robin, and stays even when
+	// some jobs suit only some sellers.
+	InTurn
+	// AtRandom takes any seller with equal chance.
+	AtRandom
 )
 
 // Candidate is a seller that could take a job.
@@ -16,69 +32,52 @@ type Candidate struct {
 	Offer market.Offer
 }
 
-// Selection makes a coordinator's Selector, which may draw from the given stream.
+// Selection makes a coordinator's Selector, which may draw from the given stream. Unlike a
+// [Preference] it is shown every seller, which takes longer in a large grid.
 type Selection func(*rand.Rand) Selector
 
 // Selector returns the index of one of the candidates. They are never none, and come cheapest first.
 type Selector func([]Candidate) int
 
-func leastBy(compare func(a, b *Candidate) int) Selector {
-	return func(candidates []Candidate) (least int) {
-		for i := range candidates {
-			if compare(&candidates[i], &candidates[least]) < 0 {
-				least = i
-			}
-		}
-		return least
+func (s *seller) load() float64 { return 1 - float64(s.free)/float64(s.cores) }
+
+// standing is the seller's place under the policy's preference: the lowest goes first.
+func (c *Coordinator) standing(s *seller) float64 {
+	const longAgo = -1 << 40
+	switch {
+	case c.Policy.Preference == LeastLoaded:
+		return s.load()
+	case c.Policy.Preference == InTurn && s.lastAward == 0:
+		return longAgo + float64(s.number)
+	case c.Policy.Preference == InTurn:
+		return float64(s.lastAward)
 	}
+	return 0
 }
 
-// LeastLoaded picks the seller with the smallest share of its cores in use.
-func LeastLoaded(*rand.Rand) Selector {
-	return leastBy(func(a, b *Candidate) int { return cmp.Compare(a.Load, b.Load) })
-}
-
-// BestFit picks the resource that the job leaves the fewest cores free on, and then the fastest.
-func BestFit(*rand.Rand) Selector {
-	return leastBy(func(a, b *Candidate) int {
-		return cmp.Or(a.Offer.Leftover-b.Offer.Leftover, cmp.Compare(b.Offer.Speed, a.Offer.Speed))
-	})
-}
-
-// InTurn picks the seller whose last job is longest ago. That is round robin, and stays even when
-// some jobs suit only some sellers.
-func InTurn(*rand.Rand) Selector {
-	turn, lastTurn := 0, []int{} // by seller
-	return func(candidates []Candidate) (next int) {
-		for i := range candidates {
-			seller, rival := candidates[i].Seller, candidates[next].Seller
-			for seller >= len(lastTurn) {
-				lastTurn = append(lastTurn, 0)
-			}
-			if cmp.Or(lastTurn[seller]-lastTurn[rival], seller-rival) < 0 {
-				next = i
-			}
-		}
-		turn++
-		lastTurn[candidates[next].Seller] = turn
-		return next
+// scope says which sellers the searcher is to list, for a job that is to be placed by the given mechanism.
+func (c *Coordinator) scope(mechanism market.Mechanism) protocols.Scope {
+	switch {
+	case c.matchmaker != nil:
+		return protocols.Best // it only asks whether any seller could serve the job
+	case c.selector != nil:
+		return protocols.All
+	case c.Policy.Preference == Cheapest || callsSellers(mechanism):
+		return protocols.Best
+	case c.Policy.Preference == AtRandom:
+		return protocols.Any
 	}
+	return protocols.Foremost
 }
 
-// AtRandom picks any seller with equal chance.
-func AtRandom(random *rand.Rand) Selector {
-	return func(candidates []Candidate) int { return random.IntN(len(candidates)) }
-}
-
-// choose returns the stall that the policy picks for a job.
+// choose returns the stall that the policy picks for a job, among those found for it.
 func (c *Coordinator) choose(job *market.Job, stalls []*stall) *stall {
 	if c.selector == nil {
 		return bestOffer(job, stalls)
 	}
 	c.shortlist = c.shortlist[:0]
 	for _, s := range stalls {
-		load := 1 - float64(s.owner.free)/float64(s.owner.cores)
-		c.shortlist = append(c.shortlist, Candidate{s.owner.number, load, s.lot.Offer(job)})
+		c.shortlist = append(c.shortlist, Candidate{s.owner.number, s.owner.load(), s.lot.Offer(job)})
 	}
 	return stalls[max(0, min(c.selector(c.shortlist), len(stalls)-1))]
 }

@@ -67,6 +67,16 @@ func (b *Book[T]) TopBid() Rate {
 	return top
 }
 
+// NarrowestBefore returns the fewest cores that an entry ranked ahead of the given rank needs, or math.MaxInt.
+func (b *Book[T]) NarrowestBefore(rank Rank) int {
+	for i := range b.shelves {
+		if b.shelves[i].first.Before(rank) {
+			return b.shelves[i].cores
+		}
+	}
+	return math.MaxInt
+}
+
 func (b *Book[T]) find(job *Job) (int, bool) {
 	// By index, as slices.BinarySearchFunc would copy each shelf that it looks at.
 	wider := func(i int) int { return cmp.Or(b.shelves[i].cores-job.Cores, b.shelves[i].gpus-job.GPUs) }

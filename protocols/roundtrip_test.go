@@ -113,6 +113,8 @@ func (f filler) special(t reflect.Type) any {
 		return pick(f, ActCFP, ActQueryRef)
 	case Rejection:
 		return pick(f, Outbid, Late, Withdrawn)
+	case Scope:
+		return pick(f, Best, All, Foremost, Any)
 	case Want:
 		return pick(f, Room, Reservation, Service)
 	case market.Outcome:

@@ -15,6 +15,8 @@ type Listing struct {
 	Resource int            `json:"resource"`
 	Auction  ConversationID `json:"auction"`
 	Lot      market.Lot     `json:"lot"`
+	// Standing is the seller's place under its coordinator's policy. The lowest is [Foremost].
+	Standing float64 `json:"standing,omitempty"`
 	// Silent says that the seller missed a deadline and has not been heard from since.
 	Silent bool `json:"silent,omitempty"`
 	// Closed says that the resource takes no more jobs.
@@ -26,8 +28,9 @@ type Search struct {
 	Header
 	Claim market.Claim `json:"claim"`
 	Want  Want         `json:"want"`
-	// All lifts the searcher's limit on the number of sellers.
-	All bool `json:"all,omitempty"`
+	Scope Scope        `json:"scope,omitempty"`
+	// Except lists sellers that have turned the job away.
+	Except []*Agent `json:"except,omitempty"`
 	// Changes are the adverts since the last search, less the awards that are still in flight.
 	Changes []Listing `json:"changes,omitempty"`
 }
@@ -61,6 +64,24 @@ const (
 
 // Valid reports whether w is one of the named kinds.
 func (w Want) Valid() bool { return w == Room || w == Reservation || w == Service }
+
+// Scope says which of the sellers that meet a [Search] are to be listed.
+type Scope string
+
+// The scopes of a search.
+const (
+	// Best is the cheapest, up to the searcher's limit.
+	Best Scope = ""
+	// All lifts that limit.
+	All Scope = "all"
+	// Foremost is the one with the lowest standing.
+	Foremost Scope = "foremost"
+	// Any is one drawn at random.
+	Any Scope = "any"
+)
+
+// Valid reports whether s is one of the named scopes.
+func (s Scope) Valid() bool { return s == Best || s == All || s == Foremost || s == Any }
 
 // Found lists the best resource of each seller found, cheapest first.
 type Found struct {

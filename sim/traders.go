@@ -114,7 +114,7 @@ func (s *Scenario) drawsAtRandom(policy agents.Policy) bool {
 	for _, w := range s.Workloads {
 		try(w.Bidding, market.Buyer)
 	}
-	return source.used
+	return source.used || policy.Preference == agents.AtRandom
 }
 
 // homeOf returns the number of the site at which a job is submitted.

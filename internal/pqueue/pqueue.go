@@ -63,6 +63,15 @@ func (q *Queue[T]) Remove(item T) {
 	q.raise(hole, last)
 }
 
+// Clear takes out all items.
+func (q *Queue[T]) Clear() {
+	for _, s := range q.slots {
+		s.place.position = 0
+	}
+	clear(q.slots)
+	q.slots = q.slots[:0]
+}
+
 // raise fills the hole with s, or with the parents that s comes before.
 func (q *Queue[T]) raise(hole int, s slot[T]) {
 	for ; hole > 0 && s.item.Before(q.slots[(hole-1)/2].item); hole = (hole - 1) / 2 {

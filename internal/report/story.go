@@ -135,7 +135,11 @@ func whyThisMechanism(s *sim.Story, scenario *sim.Scenario) string {
 	if b.Demand == 0 {
 		return "None of its coordinator's own sites could run it, so it was sent to another's that had room."
 	}
-	said := fmt.Sprintf("Supply was %s and demand %d, with %s found with room for it.", terminal.Count(b.Supply, "free core"), b.Demand, terminal.Count(b.Sellers, "seller"))
+	said := fmt.Sprintf("Supply was %s and demand %d", terminal.Count(b.Supply, "free core"), b.Demand)
+	if s.Job.Mechanism != market.ByDispatch { // which may look no further than the first
+		said += fmt.Sprintf(", with %s found with room for it", terminal.Count(b.Sellers, "seller"))
+	}
+	said += "."
 	// A policy's choice depends on the conditions if it differs between a glut and a shortage.
 	switches := policy.Negotiation(agents.Conditions{Balance: market.Balance{Supply: 1, Sellers: 2}}) != policy.Negotiation(agents.Conditions{})
 	switch mechanism := s.Job.Mechanism; {
