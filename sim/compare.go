@@ -82,7 +82,7 @@ func Compare(ctx context.Context, s *Scenario, e Experiment) (*Comparison, error
 
 // NewComparison returns what is known of a comparison before it runs: all but its figures.
 func NewComparison(s *Scenario, policies []string) *Comparison {
-	c := &Comparison{Scenario: s.Name, Policies: policies, Valued: s.Valued(), BareBids: s.hasBareBids(), Unbound: s.unbound(policies)}
+	c := &Comparison{Scenario: s.Name, Policies: policies, Valued: s.valued(), BareBids: s.hasBareBids(), Unbound: s.unbound(policies)}
 	c.Runs, c.Random = (&replicator{scenario: s, arms: armsOf(policies)}).replications()
 	return c
 }

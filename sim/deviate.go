@@ -123,7 +123,7 @@ func (s *Scenario) deviant(name string) (int, error) {
 		return 0, fmt.Errorf("%w %q; %s", ErrUnknownSite, name, suggest.Hint(name, names))
 	case agents.Policies[s.Policy].Payment != agents.AtMarketPrice:
 		return 0, &ScenarioError{"policy", fmt.Errorf("%s has no bidding to deviate from; use hybrid, tender or auction", s.Policy)}
-	case !s.Valued():
+	case !s.valued():
 		return 0, &ScenarioError{"workloads", errors.New("gains mean nothing unless every workload has a value or a budget")}
 	}
 	return slices.Index(names, name), nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -44,8 +45,8 @@ const (
 	BadMessages      FailureKind = "messages"
 )
 
-// DefaultLease is that of contracts in a scenario with failures.
-const DefaultLease = 2 * time.Minute
+// defaultLease is that of contracts in a scenario with failures.
+const defaultLease = 2 * time.Minute
 
 // trouble is one failure at one place, in its cycle of striking and ending.
 type trouble struct {
@@ -135,7 +136,7 @@ type interference struct {
 	change func(m protocols.Message, delays []time.Duration) []time.Duration
 }
 
-func (r *run) interfere(f *Failure, source workload.Source) (apply func(on bool)) {
+func (r *run) interfere(f *Failure, source draw.Source) (apply func(on bool)) {
 	within := make([]bool, len(r.sites))
 	for _, site := range r.instance.numbersOf(f.Where) {
 		within[site] = true

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/pbnjay/memory"
 
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
@@ -21,10 +22,10 @@ type instance struct {
 	*Scenario
 	*layout
 	seed         uint64
-	source       workload.Source
+	source       draw.Source
 	machines     []machine
 	dearest      market.Rate
-	jobs         *workload.Set
+	jobs         *draw.Set
 	welfareBound func() float64
 }
 
@@ -49,7 +50,7 @@ func memoryLimit() float64 {
 }
 
 func (s *Scenario) draw(l *layout, seed uint64) (*instance, error) {
-	in := &instance{Scenario: s, layout: l, seed: seed, source: workload.NewSource(seed)}
+	in := &instance{Scenario: s, layout: l, seed: seed, source: draw.NewSource(seed)}
 	grid, err := in.drawMachines()
 	if err != nil {
 		return nil, err
@@ -60,7 +61,7 @@ func (s *Scenario) draw(l *layout, seed uint64) (*instance, error) {
 	}
 	widestOfAll := slices.Max(widest)
 	in.dearest, in.welfareBound = grid.Dearest, sync.OnceValue(in.findWelfareBound)
-	var plan workload.Plan
+	var plan draw.Plan
 	for i := range s.Workloads {
 		sites := l.sitesOf(&s.Workloads[i])
 		for k := range sites {
@@ -75,7 +76,7 @@ func (s *Scenario) draw(l *layout, seed uint64) (*instance, error) {
 	}
 	in.jobs, err = plan.Build(grid, s.Load)
 	switch {
-	case errors.Is(err, workload.ErrNoSpan):
+	case errors.Is(err, draw.ErrNoSpan):
 		return nil, &ScenarioError{"load", err}
 	case err != nil:
 		return nil, &ScenarioError{"workloads", err}
@@ -85,7 +86,7 @@ func (s *Scenario) draw(l *layout, seed uint64) (*instance, error) {
 	return in, nil
 }
 
-func (in *instance) drawMachines() (grid workload.Grid, err error) {
+func (in *instance) drawMachines() (grid draw.Grid, err error) {
 	cores := 0
 	for number, site := range in.sites {
 		for k, r := range site.Resources {

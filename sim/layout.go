@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
@@ -57,9 +58,9 @@ func (l *layout) numbersOf(names []string) (numbers []int) {
 }
 
 // sitesOf returns the sites at which a workload is submitted.
-func (l *layout) sitesOf(w *workload.Workload) (sites []workload.Site) {
+func (l *layout) sitesOf(w *workload.Workload) (sites []draw.Site) {
 	for _, n := range l.numbersOf(w.At) {
-		sites = append(sites, workload.Site{Number: n, Name: l.sites[n].name})
+		sites = append(sites, draw.Site{Number: n, Name: l.sites[n].name})
 	}
 	return sites
 }

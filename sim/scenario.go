@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/network/overlay"
@@ -48,7 +49,7 @@ type Scenario struct {
 // NewScenario returns a scenario with the default settings, and no sites or work.
 func NewScenario() *Scenario {
 	return &Scenario{
-		Seed: 1, Runs: 10, Policy: "hybrid", Rules: agents.DefaultRules(), Lease: DefaultLease,
+		Seed: 1, Runs: 10, Policy: "hybrid", Rules: agents.DefaultRules(), Lease: defaultLease,
 		Discovery: agents.Discovery{Overlay: overlay.Protocols["static"], Degree: 6, Hops: 5, Wait: 500 * time.Millisecond},
 	}
 }
@@ -122,25 +123,25 @@ func (s *Site) names() []string {
 // Varies reports whether anything in the scenario depends on the seed.
 func (s *Scenario) Varies() bool {
 	if s.Discovery.Method != agents.Directory || s.Rules.Balancing.Peers != agents.EveryPeer || slices.ContainsFunc(s.Failures, func(f Failure) bool {
-		return f.MTBF > 0 || f.Kind == BadMessages || workload.Varies(f.For)
+		return f.MTBF > 0 || f.Kind == BadMessages || draw.Varies(f.For)
 	}) {
 		return true
 	}
 	for _, site := range s.Sites {
 		if slices.ContainsFunc(site.Resources, func(r Resource) bool {
-			return len(r.Types) > 1 || workload.Varies(r.Cores, r.Memory, r.GPUs, r.Speed, r.Cost)
+			return len(r.Types) > 1 || draw.Varies(r.Cores, r.Memory, r.GPUs, r.Speed, r.Cost)
 		}) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return w.Varies() })
+	return slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return draw.JobsVary(&w) })
 }
 
 func (s *Scenario) hasBareBids() bool {
-	return slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return w.HasBareBids() })
+	return slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return draw.HasBareBids(&w) })
 }
 
-// Valued reports whether every workload says what its jobs are worth. Welfare means nothing otherwise.
-func (s *Scenario) Valued() bool {
-	return !slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return !w.Valued() })
+// valued reports whether every workload says what its jobs are worth. Welfare means nothing otherwise.
+func (s *Scenario) valued() bool {
+	return !slices.ContainsFunc(s.Workloads, func(w workload.Workload) bool { return !draw.Valued(&w) })
 }

@@ -121,7 +121,7 @@ func (t *tally) addRun(j *workload.Job, rec *record, home, seller *siteTally) {
 func (t *tally) addUpSites(in *instance) error {
 	var value, paid, cost market.Money
 	var buyers, service, serviceSquared float64
-	valued := in.Valued()
+	valued := in.valued()
 	for i, site := range t.sites {
 		summary := SiteSummary{
 			Name: in.sites[i].name, Submitted: site.submitted, Started: site.started, Ran: site.ran,

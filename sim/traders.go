@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/internal/guard"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -78,7 +79,7 @@ func (r *run) newSellers(number int) (traders []market.Trader) {
 	return traders
 }
 
-func (r *run) newTrader(strategy market.Strategy, side market.Side, source workload.Source) market.Trader {
+func (r *run) newTrader(strategy market.Strategy, side market.Side, source draw.Source) market.Trader {
 	t := guard.Strategy("", strategy, r.world.Stop)(side, source.Rand())
 	_, learns := t.(market.Learner)
 	r.learners = r.learners || learns

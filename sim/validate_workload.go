@@ -6,11 +6,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 // maxTasks is the most tasks in one process.
 const maxTasks = 1_000_000
+
+var splits = []workload.Split{"", workload.SplitByUser, workload.SplitByPartition, workload.SplitRandomly, workload.SplitCopy}
 
 func (v *validator) workload(key string, w *workload.Workload, l *layout) {
 	v.known(key+".at", w.At, l)
@@ -54,7 +57,7 @@ func (v *validator) generated(key string, w *workload.Workload) {
 	v.require(w.Jobs != nil, key, "a workload needs either a trace or a number of jobs")
 	v.require(w.Model == "" || w.Model == workload.Lublin, key+".model", "unknown model %q; choose %s", w.Model, workload.Lublin)
 	v.require(w.Gap != nil || w.Model != "", key, "generated jobs need a gap, such as exponential(10s)")
-	v.require(w.Model != "" || !slices.ContainsFunc(w.Steps(), func(t workload.Task) bool { return t.Runtime == nil }),
+	v.require(w.Model != "" || !slices.ContainsFunc(draw.Steps(w), func(t workload.Task) bool { return t.Runtime == nil }),
 		key, "generated jobs need a runtime, such as uniform(1m, 1h)")
 	v.require(w.MachineSize == 0 || w.Model != "", key+".machine_size", "applies only to a model")
 	v.require(w.MachineSize >= 0 && w.MachineSize <= MaxCores, key+".machine_size", "must be between 1 and %d", MaxCores)
@@ -74,20 +77,20 @@ func (v *validator) trace(key string, w *workload.Workload, sites int) {
 		given bool
 	}{
 		{"jobs", w.Jobs != nil}, {"gap", w.Gap != nil}, {"runtime", w.Runtime != nil}, {"estimate", w.Estimate != nil}, {"cores", w.Cores != nil},
-		{"users", w.Users != nil}, {"model", w.Model != ""}, {"machine_size", w.MachineSize != 0}, {"tasks", w.HasProcesses()},
+		{"users", w.Users != nil}, {"model", w.Model != ""}, {"machine_size", w.MachineSize != 0}, {"tasks", draw.HasProcesses(w)},
 	} {
 		v.require(!own.given, key+"."+own.key, "applies only to generated jobs; a trace brings its own")
 	}
 	v.require(w.Split != "" || sites <= 1, key, "a trace at %d sites needs a split: user, partition, random or copy; or name one site in at", sites)
-	v.require(w.Split == "" || slices.Contains(workload.Splits, w.Split), key+".split", "unknown split %q; choose from user, partition, random, copy", w.Split)
+	v.require(slices.Contains(splits, w.Split), key+".split", "unknown split %q; choose from user, partition, random, copy", w.Split)
 	v.require(w.Window == nil || w.Window.From >= 0 && w.Window.From < w.Window.To, key+".window", "must start at 0s or later, and before its end")
 	if v.err != nil || len(w.Trace.Records) == 0 {
 		return
 	}
 	all := w.Trace.Records
-	used, _ := w.Windowed()
+	used, _ := draw.Windowed(w)
 	v.require(len(used) > 0, key+".window", "holds none of the trace's jobs, which arrive over %.1f days", all[len(all)-1].Submit.Sub(all[0].Submit).Hours()/24)
-	v.require(!w.ResampleWeeks || w.WholeWeeks() >= 2, key+".resample", "needs at least two whole weeks of jobs")
+	v.require(!w.ResampleWeeks || draw.WholeWeeks(w) >= 2, key+".resample", "needs at least two whole weeks of jobs")
 	v.require(sites == 1 || w.Split != workload.SplitByUser || slices.ContainsFunc(all, func(r workload.Record) bool { return r.User != "" }),
 		key+".split", "the trace names no users")
 	v.require(sites == 1 || w.Split != workload.SplitByPartition || slices.ContainsFunc(all, func(r workload.Record) bool { return r.Partition != "" }),

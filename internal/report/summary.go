@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/sim"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
@@ -95,7 +96,7 @@ func beside(seconds float64, off *float64) string {
 // TraceUse accounts for every record of a workload's trace, in one line.
 func TraceUse(w *workload.Workload) string {
 	skipped := maps.Clone(w.Trace.Skipped)
-	used, _ := w.Windowed()
+	used, _ := draw.Windowed(w)
 	if outside := len(w.Trace.Records) - len(used); outside > 0 {
 		skipped["outside the window"] = outside
 	}
@@ -105,7 +106,7 @@ func TraceUse(w *workload.Workload) string {
 		line += fmt.Sprintf(", %s skipped (%s)", humanize.Comma(int64(total)), reasons)
 	}
 	if w.ResampleWeeks {
-		line += fmt.Sprintf("; each run draws from its %d whole weeks", w.WholeWeeks())
+		line += fmt.Sprintf("; each run draws from its %d whole weeks", draw.WholeWeeks(w))
 	}
 	return line
 }

@@ -122,9 +122,9 @@ func (b *builder) add(r *row) error {
 		Cores: int(r.cores), GPUs: int(max(r.gpus, 0)), Memory: int64(max(r.memory, 0)), Waited: r.waited,
 	})
 	if record := &b.Records[len(b.Records)-1]; r.budget > 0 {
-		record.Budget, b.Budgets = max(market.Credits(r.budget), 1), b.Budgets+1
+		record.Budget = max(market.Credits(r.budget), 1)
 	} else if r.bid > 0 {
-		record.Bid, b.Bids = market.Rate(r.bid), b.Bids+1
+		record.Bid = market.Rate(r.bid)
 	}
 	if n := len(b.Records); n > 1 {
 		x, y := &b.Records[n-2], &b.Records[n-1]

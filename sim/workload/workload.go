@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"slices"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -48,6 +47,15 @@ type Workload struct {
 	TaskCount Quantity
 }
 
+// Model is a published description of real machines' jobs.
+type Model string
+
+// Lublin models the widths, run times and daily cycle of jobs on parallel supercomputers.
+const Lublin Model = "lublin-feitelson"
+
+// Horizon bounds submit times, run times and estimates, so that sums of them fit the clock.
+const Horizon = 100 * 365 * 24 * time.Hour
+
 // MaxRetries lets a run end even if a job is longer than any site stays up.
 const MaxRetries = 1000
 
@@ -76,68 +84,6 @@ type Task struct {
 	Deadline, Slack Quantity
 }
 
-// Steps returns the description of each task of a process, or of the one kind of job.
-func (w *Workload) Steps() []Task {
-	if len(w.Tasks) == 0 {
-		return []Task{w.Task}
-	}
-	steps := slices.Clone(w.Tasks)
-	for i := range steps {
-		steps[i].inherit(&w.Task)
-	}
-	return steps
-}
-
-func (t *Task) inherit(from *Task) {
-	or := func(q, fallback Quantity) Quantity {
-		if q == nil {
-			return fallback
-		}
-		return q
-	}
-	t.Runtime, t.Estimate, t.Patience = or(t.Runtime, from.Runtime), or(t.Estimate, from.Estimate), or(t.Patience, from.Patience)
-	t.Cores, t.Memory, t.GPUs = or(t.Cores, from.Cores), or(t.Memory, from.Memory), or(t.GPUs, from.GPUs)
-	t.Input, t.Output = or(t.Input, from.Input), or(t.Output, from.Output)
-	if t.Types == nil {
-		t.Types = from.Types
-	}
-	if !t.valued() {
-		t.Value, t.Budget = from.Value, from.Budget
-	}
-	if t.Deadline == nil && t.Slack == nil {
-		t.Deadline, t.Slack = from.Deadline, from.Slack
-	}
-}
-
-func (t *Task) valued() bool { return t.Value != nil || t.Budget != nil }
-
-// Varies reports whether the workload's jobs depend on the seed.
-func (w *Workload) Varies() bool {
-	users := 1.0
-	if w.Users != nil {
-		_, users = w.Users.Bounds()
-	}
-	return Varies(w.Jobs, w.Gap, w.TaskCount) || w.Split == SplitRandomly || w.ResampleWeeks || w.Model != "" || users > 1 ||
-		slices.ContainsFunc(w.Steps(), func(t Task) bool {
-			return len(t.Types) > 1 ||
-				Varies(t.Runtime, t.Estimate, t.Cores, t.Memory, t.GPUs, t.Input, t.Output, t.Value, t.Budget, t.Patience, t.Deadline, t.Slack)
-		})
-}
-
-// Valued reports whether the workload says what all its jobs are worth.
-func (w *Workload) Valued() bool {
-	if t := w.Trace; t != nil && t.Budgets > 0 && t.Budgets == len(t.Records) {
-		return true
-	}
-	return !slices.ContainsFunc(w.Steps(), func(t Task) bool { return !t.valued() })
-}
-
-// HasBareBids reports whether some of the workload's jobs have a bid and no value.
-func (w *Workload) HasBareBids() bool { return w.Trace != nil && w.Trace.Bids > 0 && !w.valued() }
-
-// HasProcesses reports whether the workload's arrivals are sequences of tasks.
-func (w *Workload) HasProcesses() bool { return len(w.Tasks) > 0 || w.TaskCount != nil }
-
 // Job is a job together with what only the simulation knows of it.
 type Job struct {
 	market.Job
@@ -155,36 +101,3 @@ const Uncapped = market.MaxMoney - 1
 
 // Used is how long the job computes on cores of speed 1: it is killed at its estimate, if it has one.
 func (j *Job) Used() time.Duration { return min(j.Runtime, j.Length()) }
-
-// Stream is the jobs that one workload submits at one site, in order of submission.
-type Stream struct {
-	Name string
-	Site Site
-	// First and Count place the stream's jobs within those of its Set.
-	First, Count int
-	// Records are the jobs' records, if they come from a trace.
-	Records  []*Record
-	Workload *Workload
-	// Source is for whatever is random about this stream alone.
-	Source Source
-
-	// origin is the time in the trace that becomes 0.
-	origin   market.Time
-	arrivals int
-}
-
-// Set is all the jobs of a run. Job number i has the id i+1.
-type Set struct {
-	Jobs    []Job
-	Streams []Stream
-	// HasProcesses says that the submit times of some jobs are only known as the run goes on.
-	HasProcesses bool
-}
-
-// Site is a site that submits jobs.
-type Site struct {
-	Number int
-	Name   string
-	// Widest is the number of cores of its largest resource.
-	Widest int
-}

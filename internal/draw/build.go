@@ -1,4 +1,4 @@
-package workload
+package draw
 
 import (
 	"cmp"
@@ -10,38 +10,41 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/bulk"
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 // Plan is a run's jobs, counted but not yet made, so that their number can be checked first.
 type Plan struct {
 	streams []Stream
 	names   map[string]bool
+	// unvalued says that some workload leaves the worth of its jobs open.
+	unvalued bool
 	// sizes holds the arrivals of each workload.
 	sizes []float64
 }
 
 // Add plans a workload at the given sites. Each workload of a run needs a source of its own.
-func (p *Plan) Add(w *Workload, sites []Site, source Source) {
-	var shares [][]*Record
+func (p *Plan) Add(w *workload.Workload, sites []Site, source Source) {
+	var shares [][]*workload.Record
 	var origin market.Time
 	name := w.Name
 	if w.Trace != nil {
-		shares, origin = w.share(sites, source)
+		shares, origin = share(w, sites, source)
 		if name == "" {
 			name = w.Trace.Name
 		}
 	} else if name == "" {
 		name = "generated"
 	}
-	if w.Trace != nil && w.Split != SplitCopy {
+	if w.Trace != nil && w.Split != workload.SplitCopy {
 		name = p.unique(name)
 	}
-	p.sizes = append(p.sizes, 0)
+	p.sizes, p.unvalued = append(p.sizes, 0), p.unvalued || !Valued(w)
 	for i, site := range sites {
 		s := Stream{Name: name, Site: site, Workload: w, origin: origin, Source: source.Sub(site.Name)}
 		if w.Trace == nil {
 			s.arrivals = s.Source.Wholes("jobs", w.Jobs, 0)()
-		} else if s.Records, s.arrivals = shares[i], len(shares[i]); w.Split == SplitCopy {
+		} else if s.Records, s.arrivals = shares[i], len(shares[i]); w.Split == workload.SplitCopy {
 			s.Name = p.unique(name + "@" + site.Name)
 		}
 		p.streams = append(p.streams, s)
@@ -98,7 +101,7 @@ type Grid struct {
 // the grid's capacity.
 func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 	total := int(p.Jobs(math.Inf(1)))
-	set := &Set{Jobs: bulk.Make[Job](total, total), Streams: p.streams}
+	set := &Set{Jobs: bulk.Make[workload.Job](total, total), Streams: p.streams}
 	made := 0
 	for i := range set.Streams {
 		s := &set.Streams[i]
@@ -109,7 +112,7 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 		} else {
 			s.generate(jobs)
 		}
-		retries := *cmp.Or(s.Workload.Retries, new(MaxRetries))
+		retries := *cmp.Or(s.Workload.Retries, new(workload.MaxRetries))
 		for k := range jobs {
 			made++
 			jobs[k].Retries = retries
@@ -117,9 +120,11 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 				jobs[k].Memory = 0
 			}
 		}
-		set.HasProcesses = set.HasProcesses || s.Workload.HasProcesses()
+		set.HasProcesses = set.HasProcesses || HasProcesses(s.Workload)
 	}
-	set.giveEqualBudgets(grid.Dearest)
+	if p.unvalued {
+		set.giveEqualBudgets(grid.Dearest)
+	}
 	if load > 0 {
 		if err := set.rescale(grid.Capacity, load); err != nil {
 			return nil, err
@@ -135,9 +140,6 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 
 // giveEqualBudgets lets every job without a stated worth afford every resource.
 func (set *Set) giveEqualBudgets(dearest market.Rate) {
-	if !slices.ContainsFunc(set.Streams, func(s Stream) bool { return !s.Workload.Valued() }) {
-		return
-	}
 	var most float64
 	for i := range set.Jobs {
 		most = max(most, set.Jobs[i].CoreHours())
@@ -145,7 +147,7 @@ func (set *Set) giveEqualBudgets(dearest market.Rate) {
 	budget := max(dearest.For(2*most), 100*market.Credit)
 	for i := range set.Jobs {
 		if j := &set.Jobs[i]; j.Bid == unvalued {
-			j.setBudget(budget)
+			setBudget(j, budget)
 		}
 	}
 }
@@ -181,15 +183,12 @@ func (set *Set) rescale(capacity, load float64) error {
 	return nil
 }
 
-// Horizon bounds submit times, run times and estimates, so that sums of them fit the clock.
-const Horizon = 100 * 365 * 24 * time.Hour
-
 func (set *Set) check() error {
 	for i := range set.Jobs {
 		switch j := &set.Jobs[i]; {
-		case j.Submitted > market.Time(Horizon):
+		case j.Submitted > market.Time(workload.Horizon):
 			return errors.New("a job would arrive after more than 100 years")
-		case j.Estimate > Horizon:
+		case j.Estimate > workload.Horizon:
 			return errors.New("a job would take more than 100 years")
 		case j.Value == market.MaxMoney:
 			return market.ErrOverflow

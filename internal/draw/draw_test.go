@@ -1,4 +1,4 @@
-package workload_test
+package draw_test
 
 import (
 	"fmt"
@@ -8,21 +8,22 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
 const day = 24 * time.Hour
 
-func build(t *testing.T, w *workload.Workload, seed uint64, names ...string) *workload.Set {
+func build(t *testing.T, w *workload.Workload, seed uint64, names ...string) *draw.Set {
 	t.Helper()
-	var sites []workload.Site
+	var sites []draw.Site
 	for i, name := range names {
-		sites = append(sites, workload.Site{Number: i, Name: name, Widest: 256})
+		sites = append(sites, draw.Site{Number: i, Name: name, Widest: 256})
 	}
-	var plan workload.Plan
-	plan.Add(w, sites, workload.NewSource(seed))
-	set, err := plan.Build(workload.Grid{}, 0)
+	var plan draw.Plan
+	plan.Add(w, sites, draw.NewSource(seed))
+	set, err := plan.Build(draw.Grid{}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -67,9 +68,9 @@ func TestLublinModelMatchesItsAuthorsTrace(t *testing.T) {
 }
 
 func TestUniformWholeNumbersIncludeBothEndsEvenly(t *testing.T) {
-	draw, counts := workload.NewSource(1).Wholes("n", workload.Uniform{Low: 1, High: 3}, 1), [5]int{}
+	next, counts := draw.NewSource(1).Wholes("n", workload.Uniform{Low: 1, High: 3}, 1), [5]int{}
 	for range 30_000 {
-		counts[draw()]++
+		counts[next()]++
 	}
 	if counts[0]+counts[4] > 0 || slices.Min(counts[1:4]) < 9_700 {
 		t.Errorf("drew %v", counts)
@@ -88,7 +89,7 @@ func daily(days int) *workload.Trace {
 	return trace
 }
 
-func idsBySite(set *workload.Set) (sites []string) {
+func idsBySite(set *draw.Set) (sites []string) {
 	for _, s := range set.Streams {
 		var ids []string
 		for _, r := range s.Records {

@@ -1,4 +1,4 @@
-package workload
+package draw
 
 // The model of Lublin and Feitelson, "The workload on parallel supercomputers" (2003), with the
 // parameters that they fitted to their whole sample.
@@ -9,13 +9,9 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
-
-// Model is a published description of real machines' jobs.
-type Model string
-
-// Lublin models the widths, run times and daily cycle of jobs on parallel supercomputers.
-const Lublin Model = "lublin-feitelson"
 
 // gamma draws with the given shape and scale until the result is at most `most`.
 func gamma(r *rand.Rand, shape, scale, most float64) float64 {
@@ -37,9 +33,9 @@ func lublinWidths(r *rand.Rand, machine int) func() int {
 		if kind <= serial {
 			return 1
 		}
-		exponent := Uniform{middle, high}
+		exponent := workload.Uniform{Low: middle, High: high}
 		if r.Float64() < narrow {
-			exponent = Uniform{low, middle}
+			exponent = workload.Uniform{Low: low, High: middle}
 		}
 		x := exponent.Draw(r)
 		if kind <= serial+powerOfTwo {
