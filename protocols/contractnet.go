@@ -153,6 +153,9 @@ func (m *Started) Gist() string {
 // Gist implements [Message].
 func (m *NotStarted) Gist() string { return fmt.Sprintf("%v not started", m.Attempt) }
 
+// Terms returns the award that a message embeds.
+func (a *Award) Terms() *Award { return a }
+
 // Gist describes the award in either kind of message that carries one.
 func (a *Award) Gist() string {
 	return fmt.Sprintf("%v at %.4g", a.Contract.Attempt(), a.Contract.Price)

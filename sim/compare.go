@@ -35,14 +35,25 @@ type Comparison struct {
 	Summaries [][]Summary `json:"summaries,omitempty"`
 }
 
-// Mean returns a policy's mean of the metric with this name, such as "mean_wait" or "welfare". It is
-// NaN if the comparison has no such figure.
-func (c *Comparison) Mean(metric, policy string) float64 {
-	m, p := slices.IndexFunc(c.Metrics, func(m Metric) bool { return m.Name == metric }), slices.Index(c.Policies, policy)
-	if m < 0 || p < 0 {
+// Mean returns a policy's mean of a figure, such as "mean_wait" or "welfare". The name is that of one of
+// the Metrics or of [Summary.Figures]. The mean is NaN if there is no such figure, or it does not apply.
+func (c *Comparison) Mean(figure, policy string) float64 {
+	p := slices.Index(c.Policies, policy)
+	if p < 0 {
 		return math.NaN()
 	}
-	return orNaN(c.Metrics[m].Estimates[p].Mean)
+	if m := slices.IndexFunc(c.Metrics, func(m Metric) bool { return m.Name == figure }); m >= 0 {
+		return orNaN(c.Metrics[m].Estimates[p].Mean)
+	}
+	var values sample
+	for _, summaries := range c.Summaries {
+		for name, value := range summaries[p].Figures() {
+			if name == figure {
+				values.add(orNaN(value))
+			}
+		}
+	}
+	return values.mean()
 }
 
 // Compare runs the scenario's replications under each policy, on all cores.

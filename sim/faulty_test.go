@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -80,9 +81,28 @@ func TestBadSettingsAreErrInvalid(t *testing.T) {
 	s := parse(t, busyGrid)
 	_, unknown := sim.Compare(t.Context(), s, sim.Experiment{Policies: []string{"fofi"}})
 	s.Workloads[0].Cores = workload.Choice{}
-	for _, err := range []error{unknown, s.Validate(), sim.NewScenario().Validate()} {
+	_, none := sim.Run(t.Context(), nil, sim.Watch{})
+	observed := sim.Observe(t.Context(), nil, nil, nil)
+	for _, err := range []error{unknown, none, observed, s.Validate(), sim.NewScenario().Validate(), new(sim.Scenario).Validate()} {
 		if !errors.Is(err, sim.ErrInvalid) {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+func TestARunEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, ran := sim.Run(ctx, parse(t, busyGrid), sim.Watch{})
+	_, compared := sim.Compare(ctx, parse(t, busyGrid), sim.Experiment{Policies: []string{"fifo"}})
+	if !errors.Is(ran, context.Canceled) || !errors.Is(compared, context.Canceled) {
+		t.Errorf("got %v and %v", ran, compared)
+	}
+}
+
+func TestAPanicInAComparisonIsErrPanic(t *testing.T) {
+	_, err := sim.Compare(t.Context(), parse(t, busyGrid), sim.Experiment{Policies: []string{"fifo"}, First: func(*sim.Result) error { panic("mine") }})
+	if !errors.Is(err, market.ErrPanic) {
+		t.Errorf("got %v", err)
 	}
 }

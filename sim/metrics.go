@@ -4,7 +4,7 @@ import "math"
 
 // Metric is one figure of a comparison, for each policy.
 type Metric struct {
-	// Name is the figure's key in a summary, and Label its name for people.
+	// Name is the figure's key, as in a summary where that has it, and Label its name for people.
 	Name  string `json:"name"`
 	Label string `json:"label"`
 	// Share says that the figure is a fraction, best shown as a percentage.

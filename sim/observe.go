@@ -36,7 +36,7 @@ type Trial struct {
 // twice, and those of one scenario should come together. The progress function may be nil.
 func Observe(ctx context.Context, policies []string, trials iter.Seq[Trial], progress func(share float64)) error {
 	if err := CheckPolicies(policies); err != nil {
-		return err
+		return &ScenarioError{"policies", err}
 	}
 	c := crew{arms: armsOf(policies), progress: progress}
 	for range trials {

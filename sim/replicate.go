@@ -14,6 +14,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
+	"github.com/gridmarket-go/gridmarket/market"
 )
 
 // arm is one of the ways in which an experiment runs each of its instances.
@@ -112,7 +113,7 @@ func unpanicking(f func() error) func() error {
 	return func() (err error) {
 		defer func() {
 			if p := recover(); p != nil {
-				err = fmt.Errorf("a simulation panicked: %v", p)
+				err = fmt.Errorf("%w in a simulation: %v", market.ErrPanic, p)
 			}
 		}()
 		return f()

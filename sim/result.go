@@ -57,9 +57,11 @@ type JobResult struct {
 	Workload string
 	// TraceID is the job's id in its trace. It is empty for a generated job.
 	TraceID string
+	// Origin is the site that submitted it.
 	Origin  string
 	Outcome market.Outcome
-	Reason  string
+	// Reason says why it was rejected, if it was.
+	Reason string
 	// Buyer is the place of its Origin in [Result.Sites].
 	Buyer int
 	// Answered is when its request was granted, or given up.
@@ -84,17 +86,16 @@ type JobResult struct {
 // CoreRange is the cores from First to Last, both included.
 type CoreRange struct{ First, Last int }
 
-// Jobs yields every job, workload by workload and site by site. Each result is valid until the next.
+// Jobs yields every job, workload by workload and site by site. The caller may keep them.
 func (r *Result) Jobs() iter.Seq[*JobResult] {
 	return func(yield func(*JobResult) bool) {
-		var j JobResult
 		for _, stream := range r.instance.jobs.Streams {
-			j.Workload, j.Origin, j.Buyer, j.TraceID = stream.Name, stream.Site.Name, stream.Site.Number, ""
 			for i := range stream.Count {
-				if j.Job = &r.jobs[stream.First+i]; stream.Records != nil {
+				j := &JobResult{Job: &r.jobs[stream.First+i], Workload: stream.Name, Origin: stream.Site.Name, Buyer: stream.Site.Number}
+				if stream.Records != nil {
 					j.TraceID = stream.Records[i].ID
 				}
-				if r.fill(&j); !yield(&j) {
+				if r.fill(j); !yield(j) {
 					return
 				}
 			}
@@ -107,11 +108,11 @@ func (r *Result) fill(j *JobResult) {
 	j.Outcome, j.Reason, j.Ran, j.Mechanism = rec.outcome, r.reasons[rec.reason], rec.ran(), rec.mechanism
 	j.Start, j.Finish, j.Price, j.Cost = rec.start, rec.finish, rec.price, rec.cost
 	j.Answered, j.Measured = rec.handling.Answered, r.instance.measured(int(j.ID-1))
-	j.Site, j.Seller, j.Allocated, j.Fetching, j.Returning = "", 0, j.Allocated[:0], 0, 0
 	if rec.ran() {
 		m := &r.instance.machines[rec.machine]
 		j.Site, j.Seller = r.instance.sites[m.site].name, m.site
 		j.Fetching, j.Returning = rec.fetched.Sub(rec.start), max(rec.finish.Sub(rec.fetched)-m.Duration(j.Used()), 0)
+		j.Allocated = make([]CoreRange, 0, rec.spans)
 		for _, s := range r.spansOf(rec) {
 			j.Allocated = append(j.Allocated, CoreRange{m.firstCore + int(s.from), m.firstCore + int(s.to) - 1})
 		}

@@ -24,9 +24,12 @@ type Watch struct {
 	Progress func(share float64)
 }
 
-// Run simulates the scenario once, under its own policy and seed.
+// Run simulates the scenario once, under its own policy and seed. If ctx ends first, it returns that error.
 func Run(ctx context.Context, s *Scenario, watch Watch) (*Result, error) {
 	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	in, err := s.draw(s.layout(), s.Seed)

@@ -69,7 +69,7 @@ type Network struct {
 	// Star, if set, gives each site a link like this to a hub, in place of the Topology.
 	Star     *network.Link
 	Topology network.Topology
-	// MessageSize is in bytes.
+	// MessageSize is in bytes. A scenario file has [DefaultMessageSize], but zero here means zero.
 	MessageSize float64
 }
 

@@ -126,7 +126,7 @@ func (l *listener) hear(sent market.Time, m protocols.Message) error {
 	if advert, ok := m.(*protocols.Advert); ok && l.Award == nil {
 		l.adverts[seat{h.Sender, advert.Resource}] = said()
 	}
-	if _, isConfirm := m.(*protocols.Confirm); isConfirm || !l.about[h.Conversation] && !protocols.Names(m, l.job) {
+	if _, isConfirm := m.(*protocols.Confirm); isConfirm || !l.about[h.Conversation] && !namesJob(m, l.job) {
 		return nil
 	}
 	l.about[h.Conversation] = slices.Contains([]protocols.Protocol{protocols.FIPARequest, protocols.FIPAQuery, protocols.FIPAContractNet}, h.Protocol)

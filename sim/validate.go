@@ -60,6 +60,7 @@ func (v *validator) between(key string, q workload.Quantity, least, most float64
 		return
 	}
 	low, high := q.Bounds()
+	v.require(!math.IsNaN(low) && !math.IsNaN(high), key, "is not a number")
 	v.require(low <= high, key, "its lower bound is above its upper one")
 	v.require(low >= 0, key, "must not be negative")
 	v.require(low >= least || math.IsInf(high, 1), key, "must be at least %v", least)
@@ -99,6 +100,9 @@ func checkPolicy(name string) error {
 
 // Validate returns a *[ScenarioError] for the first fault in the scenario.
 func (s *Scenario) Validate() error {
+	if s == nil || s.Policy == "" && s.Runs == 0 {
+		return &ScenarioError{"policy", errors.New("is not set; start from sim.NewScenario, which has the defaults")}
+	}
 	var v validator
 	err := checkPolicy(s.Policy)
 	v.require(err == nil, "policy", "%w", err)

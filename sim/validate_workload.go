@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/draw"
+	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
@@ -84,7 +85,7 @@ func (v *validator) trace(key string, w *workload.Workload, sites int) {
 	v.require(w.Split != "" || sites <= 1, key, "a trace at %d sites needs a split: user, partition, random or copy; or name one site in at", sites)
 	v.require(slices.Contains(splits, w.Split), key+".split", "unknown split %q; choose from user, partition, random, copy", w.Split)
 	v.require(w.Window == nil || w.Window.From >= 0 && w.Window.From < w.Window.To, key+".window", "must start at 0s or later, and before its end")
-	if v.err != nil || len(w.Trace.Records) == 0 {
+	if v.records(key+".trace", w.Trace.Records); v.err != nil || len(w.Trace.Records) == 0 {
 		return
 	}
 	all := w.Trace.Records
@@ -95,4 +96,23 @@ func (v *validator) trace(key string, w *workload.Workload, sites int) {
 		key+".split", "the trace names no users")
 	v.require(sites == 1 || w.Split != workload.SplitByPartition || slices.ContainsFunc(all, func(r workload.Record) bool { return r.Partition != "" }),
 		key+".split", "the trace names no partitions")
+}
+
+// records holds a trace that was built in Go to the rules that one from a file keeps.
+func (v *validator) records(key string, records []workload.Record) {
+	var last market.Time
+	for i := 0; i < len(records) && v.err == nil; i++ {
+		r := &records[i]
+		switch {
+		case r.Cores < 1:
+			v.require(false, key, "record %d needs at least one core", i)
+		case r.Submit < 0 || min(r.Runtime, r.Estimate, r.Deadline) < 0 || r.Memory < 0 || r.GPUs < 0 || r.Budget < 0 || !(r.Bid >= 0 && r.Bid <= math.MaxFloat64):
+			v.require(false, key, "record %d has a number that is negative or not finite", i)
+		case r.Runtime > workload.Horizon:
+			v.require(false, key, "record %d runs for more than 100 years", i)
+		case r.Submit < last:
+			v.require(false, key, "record %d is submitted before record %d; sort them by Submit", i, i-1)
+		}
+		last = r.Submit
+	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/market"
 )
 
-// Trace is the log of a real machine.
+// Trace is the log of a real machine. sim.ReadTrace reads one from a file; one built in Go needs only Records.
 type Trace struct {
 	Name string
 	// Format names the kind of file, such as "SWF".
@@ -21,9 +21,10 @@ type Trace struct {
 	Notes []string
 }
 
-// Record is one job of a trace.
+// Record is one job of a trace. Only Runtime and Cores are required.
 type Record struct {
-	ID     string
+	ID string
+	// Submit counts from the start of the simulation.
 	Submit market.Time
 	// Estimate is the time asked for, at which the job is killed. Zero means that nobody is told
 	// how long the job takes, and that it has no limit.
@@ -51,6 +52,7 @@ type Window struct{ From, To time.Duration }
 // Split is a way to share a trace out between sites.
 type Split string
 
+// The ways to share a trace out.
 const (
 	// SplitByUser deals the users out to the sites in turn.
 	SplitByUser Split = "user"

@@ -1,45 +1,43 @@
-package protocols
+package sim
 
 import (
 	"slices"
 
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
-// Names reports whether a message names the job. One that does not may still belong to a
-// conversation about it, as a [RejectProposal] does.
-func Names(m Message, job market.JobID) bool {
+// namesJob reports whether a message names the job. One that does not may still belong to a
+// conversation about it, as a RejectProposal does.
+func namesJob(m protocols.Message, job market.JobID) bool {
 	among := func(attempts []market.Attempt) bool {
 		return slices.ContainsFunc(attempts, func(a market.Attempt) bool { return a.Job == job })
 	}
 	switch m := m.(type) {
 	case interface{ Of() market.JobID }: // it embeds a market.Attempt
 		return m.Of() == job
-	case interface{ Terms() *Award }:
+	case interface{ Terms() *protocols.Award }:
 		return m.Terms().Contract.Job.ID == job
-	case *Request:
+	case *protocols.Request:
 		return m.Job.ID == job
-	case *Result:
+	case *protocols.Result:
 		return m.Contract.Job.ID == job
-	case *Search:
+	case *protocols.Search:
 		return m.Claim.Job.ID == job
-	case *Query:
+	case *protocols.Query:
 		return m.Claim.Job.ID == job
-	case *CallForProposals:
+	case *protocols.CallForProposals:
 		return m.Ticket.Job == job
-	case *StartQuery:
+	case *protocols.StartQuery:
 		return m.Ticket.Job == job
-	case *Reserve:
+	case *protocols.Reserve:
 		return m.Ticket.Job == job
-	case *Release:
+	case *protocols.Release:
 		return m.Job == job
-	case *PriceCall:
+	case *protocols.PriceCall:
 		return among(m.Attempts)
-	case *PriceAnswer:
+	case *protocols.PriceAnswer:
 		return among(m.Attempts)
 	}
 	return false
 }
-
-// Terms returns the award that a message embeds.
-func (a *Award) Terms() *Award { return a }
