@@ -2,9 +2,11 @@ package live_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"strings"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -41,4 +43,21 @@ func Example() {
 	// Output:
 	// SMALL on laptop, GPUs [] <nil>
 	// LARGE on server, GPUs [0] <nil>
+}
+
+// A job that no worker can take waits for one, unless it has a Patience.
+func ExampleJob_Wait() {
+	grid, err := live.New(actor.NewActorSystem())
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer grid.Close()
+
+	job, err := grid.Submit(context.Background(), market.Job{Cores: 1, Patience: 10 * time.Millisecond})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = job.Wait(context.Background())
+	fmt.Println(job.Status().State, errors.Is(err, live.ErrExpired))
+	// Output: failed true
 }

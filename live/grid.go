@@ -39,7 +39,7 @@ type Grid struct {
 	managers []*Host // of drained workers too, as they must still answer what was on its way
 }
 
-// New starts a grid with no workers in the given system. The caller must call [Grid.Close].
+// New starts a grid with no workers in the given system, which can hold several. The caller must call [Grid.Close].
 func New(system *actor.ActorSystem, options ...Option) (*Grid, error) {
 	s, err := configure(options)
 	if err != nil {
@@ -112,7 +112,7 @@ func (g *Grid) tell(to *Host, message any) {
 
 // Close ends every job that has not ended with [ErrClosed], waits for the workers' functions to
 // return, and stops the grid's actors. It leaves the actor system running. A worker's function must
-// not call it. It returns an error only if the grid had failed.
+// not call it. It returns an error only if the grid had failed, and further calls return the same.
 func (g *Grid) Close() error { return g.close() }
 
 // fail closes the grid because an agent cannot go on.
@@ -126,19 +126,21 @@ func (g *Grid) shutDown() error {
 	g.stop(ErrClosed)
 	hosts := append([]*Host{g.coordinator, g.searcher}, g.managers...)
 	g.mu.Unlock()
+	var failure error
+	cause := context.Cause(g.ctx)
+	if errors.Is(cause, ErrPanic) || errors.Is(cause, market.ErrFaultyPart) {
+		failure = cause
+		g.logger.Error().Err(failure).Msg("the grid failed")
+	}
 
 	// In this order, results that are on their way still reach their jobs.
 	g.coordinator.silence()
 	g.tasks.Wait()
 	StopAll(append(hosts, g.broker)...)
-	cause := context.Cause(g.ctx)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, j := range g.jobs {
 		g.end(j, Cancelled, nil, cause)
 	}
-	if errors.Is(cause, ErrPanic) || errors.Is(cause, market.ErrFaultyPart) {
-		return cause
-	}
-	return nil
+	return failure
 }

@@ -19,6 +19,7 @@ import (
 
 // Host runs one agent on a [Node].
 type Host struct {
+	// Agent is its identifier. Others must be given this very pointer, &host.Agent.
 	Agent protocols.Agent
 	node  *Node
 	// reached has a value each time the actor has started, fallen silent or stopped.
@@ -41,7 +42,7 @@ func (d dispatcher) take() {
 
 type fallSilent struct{}
 
-// Start returns once the agent has introduced itself to the others.
+// Start spawns the agent, and returns once it has introduced itself to the others. Call it only once.
 func (h *Host) Start(newAgent func(agents.Identity) actor.Actor) *Host {
 	s := &shell{host: h}
 	s.inner = newAgent(agents.Identity{Self: &h.Agent, Host: s, Timing: h.node.Timing})
@@ -63,8 +64,8 @@ func (h *Host) silence() {
 	<-h.reached
 }
 
-// StopAll lets each agent in turn handle what is in its mailbox. It stops them only once none can
-// speak, or the actor system would log dead letters.
+// StopAll stops agents that have been started, after each in turn has handled what is in its mailbox.
+// Agents that talk to each other must be stopped in one call, or the actor system would log dead letters.
 func StopAll(hosts ...*Host) {
 	for _, h := range hosts {
 		h.silence()

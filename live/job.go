@@ -86,8 +86,8 @@ func complete(job *market.Job) error {
 	switch {
 	case job.Cores < 1:
 		return fmt.Errorf("%w: a job needs at least one core", ErrInvalid)
-	case job.Memory < 0 || job.GPUs < 0 || job.Estimate < 0 || job.Patience < 0 || job.Retries < 0 || job.Value < 0 || !validRate(job.Bid):
-		return fmt.Errorf("%w: a job's memory, GPUs, estimate, patience, retries, value and bid must be finite and not negative", ErrInvalid)
+	case min(job.Memory, job.Input, job.Output) < 0 || min(job.Estimate, job.Patience, job.Deadline) < 0 || min(job.GPUs, job.Retries) < 0 || job.Value < 0 || !validRate(job.Bid):
+		return fmt.Errorf("%w: a job's sizes, durations, retries, value and bid must be finite and not negative", ErrInvalid)
 	case job.Value == 0:
 		if job.Value = market.MaxMoney; job.Bid == 0 {
 			job.Bid = DefaultBid
@@ -119,7 +119,7 @@ func (j *Job) ID() market.JobID { return j.id }
 func (j *Job) Done() <-chan struct{} { return j.done }
 
 // Wait returns what the worker's function returned at the last attempt, or why there was none.
-// If ctx ends first it returns that error, and the job goes on.
+// If ctx ends first it returns that error, and the job goes on. It can be called any number of times.
 func (j *Job) Wait(ctx context.Context) (any, error) {
 	select {
 	case <-j.done:
@@ -148,6 +148,7 @@ func (j *Job) Cancel() {
 }
 
 // SetBid changes what a waiting job offers per core-hour, and with that its place in line.
+// It has no effect on a job that has ended.
 func (j *Job) SetBid(bid market.Rate) error {
 	if !validRate(bid) {
 		return fmt.Errorf("%w: a bid must be finite and not negative", ErrInvalid)
@@ -171,7 +172,8 @@ type client struct{ *Grid }
 func (c client) Waiting(job *market.Job, reason string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s := &c.jobs[job.ID].status; s.State == Waiting {
+	// The reason is withdrawn just before the job expires, but is wanted for its error.
+	if s := &c.jobs[job.ID].status; s.State == Waiting && (reason != "" || c.node.Now() <= job.StartBy()) {
 		s.Reason = reason
 	}
 }
@@ -195,7 +197,11 @@ func (c client) Ended(r agents.Receipt) {
 		j.cancel(ErrCancelled) // in case Cancel has not got that far
 		c.end(j, Cancelled, returned.result, context.Cause(j.ctx))
 	case market.Expired:
-		c.end(j, Failed, nil, ErrExpired)
+		err := ErrExpired
+		if j.status.Reason != "" {
+			err = fmt.Errorf("%w: %s", err, j.status.Reason)
+		}
+		c.end(j, Failed, nil, err)
 	default:
 		c.end(j, Failed, returned.result, returned.err)
 	}

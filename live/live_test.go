@@ -191,6 +191,36 @@ func TestPatience(t *testing.T) {
 	})
 }
 
+func TestAnExpiredJobSaysWhyItWaited(t *testing.T) {
+	inBubble(t, func(t *testing.T, f fixture) {
+		f.worker("w", market.Resource{Cores: 1}, sleep)
+		_, err := f.submit(market.Job{Cores: 9, Patience: time.Minute}).Wait(t.Context())
+		if !errors.Is(err, live.ErrExpired) || !strings.Contains(err.Error(), "has 9 cores") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestTwoGridsShareASystem(t *testing.T) {
+	system := actor.NewActorSystem()
+	var grids [2]fixture
+	for i := range grids {
+		grid, err := live.New(system)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer grid.Close()
+		grids[i] = fixture{t, grid}
+		grids[i].worker("w", market.Resource{Cores: 1}, sleep)
+	}
+	long := grids[0].submit(market.Job{Cores: 1, Payload: time.Hour})
+	if err := grids[0].Close(); err != nil {
+		t.Fatal(err)
+	}
+	grids[0].wantEnd(long, live.Cancelled, live.ErrClosed)
+	grids[1].wantEnd(grids[1].submit(market.Job{Cores: 1, Payload: time.Nanosecond}), live.Done, nil)
+}
+
 func TestDrain(t *testing.T) {
 	inBubble(t, func(t *testing.T, f fixture) {
 		f.worker("w", market.Resource{Cores: 1}, sleep)
@@ -282,12 +312,22 @@ func TestInvalidArguments(t *testing.T) {
 		t.Errorf("the same name twice: %v", err)
 	}
 	submit := func(j market.Job) error { _, err := f.Submit(t.Context(), j); return err }
-	open := func(o live.Option) error { _, err := live.New(nil, o); return err }
+	system := actor.NewActorSystem()
+	open := func(o live.Option) error { _, err := live.New(system, o); return err }
+	rules := func(spoil func(*agents.Rules)) error {
+		r := agents.DefaultRules()
+		spoil(&r)
+		return open(live.WithRules(r))
+	}
+	_, noSystem := live.New(nil)
 	for i, err := range []error{
 		submit(market.Job{}), submit(market.Job{Cores: 1, Memory: -1}), submit(market.Job{Cores: 1, Bid: market.Rate(math.NaN())}),
 		f.AddWorker("a", market.Resource{}, sleep), f.AddWorker("b", market.Resource{Cores: 1}, nil),
 		f.AddWorker("c", market.Resource{Cores: 1, Speed: -1}, sleep),
 		open(live.WithBacklog(0)), open(live.WithPolicy(agents.Policies["local"])), open(live.WithRules(agents.Rules{})),
+		rules(func(r *agents.Rules) { r.Period = 0 }), rules(func(r *agents.Rules) { r.Threshold = math.NaN() }),
+		rules(func(r *agents.Rules) { r.FairTurns = -1 }), rules(func(r *agents.Rules) { r.Auction, r.Step = agents.Dutch, 0 }),
+		submit(market.Job{Cores: 1, Input: -1}), submit(market.Job{Cores: 1, Deadline: -1}), noSystem,
 	} {
 		if !errors.Is(err, live.ErrInvalid) {
 			t.Errorf("case %d: %v", i, err)

@@ -10,7 +10,8 @@ import (
 )
 
 // Node hosts some of a grid's agents in one process. A [Grid] has all of its agents on one node.
-// Use a Node yourself only for agents whose partners are in other processes.
+// Use a Node yourself only for agents whose partners are in other processes. All fields but Timing and
+// Logger are required, and none may change once an agent has started.
 type Node struct {
 	System *actor.ActorSystem
 	Timing agents.Timing

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
@@ -23,6 +24,7 @@ type Func func(ctx context.Context, task Task) (result any, err error)
 // Task is one attempt at a job.
 type Task struct {
 	market.Job
+	// Worker is the name that was given to [Grid.AddWorker].
 	Worker string
 	// Attempt counts from 1.
 	Attempt int
@@ -129,15 +131,23 @@ func (w *worker) Start(c *market.Contract) {
 	w.cancels[c.Attempt()] = cancel
 	run, task := w.run, Task{Job: *c.Job, Worker: w.name, Attempt: c.Number, Devices: slices.Clone(devices)}
 	g.tasks.Go(func() {
+		w.log(zerolog.DebugLevel, c).Msg("an attempt started")
 		returned := returns{err: errors.New("the worker's function called runtime.Goexit")}
 		defer func() {
 			if p := recover(); p != nil {
 				returned.err = fmt.Errorf("%w in worker %s: %v\n%s", ErrPanic, w.name, p, debug.Stack())
 			}
+			if returned.err != nil && ctx.Err() == nil {
+				w.log(zerolog.WarnLevel, c).Err(returned.err).Msg("an attempt failed")
+			}
 			w.finish(j, c, devices, returned)
 		}()
 		returned.result, returned.err = run(ctx, task)
 	})
+}
+
+func (w *worker) log(level zerolog.Level, c *market.Contract) *zerolog.Event {
+	return w.grid.logger.WithLevel(level).Uint64("job", uint64(c.Job.ID)).Int("attempt", c.Number).Str("worker", w.name)
 }
 
 func (w *worker) finish(j *Job, c *market.Contract, devices []int, returned returns) {

@@ -10,6 +10,7 @@ import (
 )
 
 // Strategy guards a strategy, which may be nil. With no name it goes by that of its function.
+// A strategy that makes no trader is truthful.
 func Strategy(name string, s market.Strategy, report Report) market.Strategy {
 	if s == nil {
 		return nil
