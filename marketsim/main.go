@@ -14,7 +14,8 @@ import (
 // grace is how long an interrupted command has to tidy up. It may be blocked on a pipe that nobody reads.
 const grace = 2 * time.Second
 
-// Main runs the command that the program's arguments name, and exits.
+// Main runs the command that the program's arguments name, and exits. Every command, flag and scenario
+// knows the names that the options add. A name that is taken or malformed ends the program at once.
 func Main(options ...Option) {
 	for _, option := range options {
 		if err := option.apply(); err != nil {

@@ -17,7 +17,7 @@ import (
 // Decode reads what [AppendText] writes, and keeps no reference to text. The text may come from
 // anywhere: a message is refused if it lacks a part that agents rely on, names an unknown agent or
 // value, or has a performative that its content contradicts. Whether its sender may say it is for
-// the caller to check.
+// the caller to check. Text that is not ACL gives an *[acl.SyntaxError].
 func (d *Decoder) Decode(text []byte) (Message, error) {
 	parsed, err := acl.Parse(text)
 	if err != nil {

@@ -11,10 +11,11 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-// Decoder reads messages and stored facts for one host. It is safe for concurrent use if its
-// functions are. It must not be copied after its first use.
+// Decoder reads messages and stored facts for one host. The zero value is ready to use. It is safe for
+// concurrent use if its functions are, and must not be copied after its first use.
 type Decoder struct {
 	// Agent returns the host's one pointer for the name, or nil if it knows no such agent.
+	// Where it is nil, each name becomes a new Agent, and agents compare only by name.
 	Agent func(name string) *Agent
 	// Payload and Output decode a job's Payload and a [Result]'s Output, unless that is absent or null.
 	// They may keep the bytes. Where they are nil, the value stays a json.RawMessage.
@@ -43,10 +44,11 @@ func (d *Decoder) Unmarshal(data []byte, v any) error {
 }
 
 func (d *Decoder) resolve(name string) (*Agent, error) {
-	if d.Agent != nil {
-		if a := d.Agent(name); a != nil {
-			return a, nil
-		}
+	if d.Agent == nil {
+		return &Agent{Name: name}, nil
+	}
+	if a := d.Agent(name); a != nil {
+		return a, nil
 	}
 	return nil, fmt.Errorf("unknown agent %.80q", name)
 }

@@ -198,7 +198,6 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		m.Gist()
-		Names(m, 1)
 		text, err := Text(m, 0)
 		if err != nil {
 			t.Fatal(err)

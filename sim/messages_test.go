@@ -27,7 +27,7 @@ func checkACL(text string, m protocols.Message, sent market.Time) error {
 	return nil
 }
 
-var decoder = protocols.Decoder{Agent: func(name string) *protocols.Agent { return &protocols.Agent{Name: name} }}
+var decoder protocols.Decoder
 
 func TestMessagesKeepTheRulesAndPrintAsValidACL(t *testing.T) {
 	skipIfShort(t)

@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,14 +49,15 @@ func main() {
 	check(s.hub.Call(ctx, "POST", "/worker/status", status, &terms))
 
 	bus := must(nats.Connect("", nats.SetCustomDialer(s.hub.Tunnel(ctx)), nats.Token(login.Secret), nats.MaxReconnects(-1)))
+	subject := strings.ReplaceAll(login.Name, ".", "~") // a dot would split it
 	now := func() market.Time { return market.Time(time.Now().UnixNano()) }
 	node := &live.Node{System: actor.NewActorSystem(), Timing: terms.Timing, Now: now, Fail: check, Relay: func(m protocols.Message) {
 		text := must(protocols.AppendText(nil, m, now()))
 		fmt.Printf("%s\n", text)
-		_ = bus.Publish("to._hub.from."+login.Name, text) // the manager repeats what matters
+		_ = bus.Publish("to._hub.from."+subject, text) // the manager repeats what matters
 	}}
 	s.manager = node.NewHost("manager@" + login.Name)
-	inbox := must(bus.SubscribeSync("to." + login.Name + ".from._hub"))
+	inbox := must(bus.SubscribeSync("to." + subject + ".from._hub"))
 	s.manager.Start(func(id agents.Identity) actor.Actor {
 		return agents.NewManager(id, agents.Site{
 			Resources: []*market.Resource{{Cores: 2, Cost: 0.5, Users: users}}, Backend: s, Queue: batch.FCFS, Coordinator: s.agent(terms.Coordinator),
