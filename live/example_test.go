@@ -51,13 +51,14 @@ func ExampleJob_Wait() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer grid.Close()
-
 	job, err := grid.Submit(context.Background(), market.Job{Cores: 1, Patience: 10 * time.Millisecond})
 	if err != nil {
 		log.Fatal(err)
 	}
 	_, err = job.Wait(context.Background())
 	fmt.Println(job.Status().State, errors.Is(err, live.ErrExpired))
+	if err := grid.Close(); err != nil {
+		log.Fatal(err)
+	}
 	// Output: failed true
 }

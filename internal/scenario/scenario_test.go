@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gridmarket-go/gridmarket/configs"
+	"github.com/gridmarket-go/gridmarket/internal/draw"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/units"
 	"github.com/gridmarket-go/gridmarket/sim"
@@ -78,7 +79,7 @@ func TestSettingAnAliasedValueChangesOnlyThatOne(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if a, b := f.Sites[0], f.Sites[1]; a.Resources[0].Cores != workload.Constant(1) || !workload.Varies(b.Resources[0].Cores) || a.Queue+b.Queue != "fcfsfcfs" {
+	if a, b := f.Sites[0], f.Sites[1]; a.Resources[0].Cores != workload.Constant(1) || !draw.Varies(b.Resources[0].Cores) || a.Queue+b.Queue != "fcfsfcfs" {
 		t.Errorf("got %+v", f.Sites)
 	}
 }
