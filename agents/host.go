@@ -30,12 +30,12 @@ type Alarm market.Time
 type Timing struct {
 	// Timeout is how long a coordinator waits for proposals and quotes. It waits longer while
 	// answers are seen to take longer.
-	Timeout time.Duration
+	Timeout time.Duration `json:"timeout"`
 	// Lease is how long a contract lasts unless it is renewed. Clocks must agree to within a quarter of it.
 	//
 	// Zero says that the host loses, repeats and reorders no message. Contracts then never lapse,
 	// and nothing is renewed, confirmed or sent twice.
-	Lease time.Duration
+	Lease time.Duration `json:"lease"`
 }
 
 // DefaultTimeout suits any network that real sites are joined by.

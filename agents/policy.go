@@ -1,7 +1,7 @@
 package agents
 
 import (
-	"time"
+	"errors"
 
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -43,6 +43,19 @@ var Policies = map[string]Policy{
 	"magate":         {Route: HomeFirst, Order: market.ByArrival, Negotiation: Always(market.ByQueue)},
 	"migrate":        {Route: AcrossGroups, Order: market.ByArrival, Negotiation: Always(market.ByQueue), Preference: InTurn, Rebalancing: Migrating},
 	"local":          {Route: ToHome},
+}
+
+// Validate says what the policy lacks. It does not try its functions.
+func (p *Policy) Validate() error {
+	switch m := p.Matchmaking; {
+	case p.Route == nil || p.Negotiation != nil && p.Order == nil:
+		return errors.New("needs a Route, and an Order if it has a Negotiation")
+	case p.Overtaking > NoOvertaking || p.Preference > AtRandom || p.Payment > AtMarketPrice || p.Rebalancing > Migrating:
+		return errors.New("needs one of the named values for each of Overtaking, Preference, Payment and Rebalancing")
+	case m != nil && (m.Interval <= 0 || m.HalfLife <= 0):
+		return errors.New("needs an Interval and a HalfLife above 0 in its Matchmaking")
+	}
+	return nil
 }
 
 // Pushes reports whether the coordinator puts every job straight into some site's queue.
@@ -150,65 +163,4 @@ func BySupplyAndDemand(c Conditions) market.Mechanism {
 // Always uses one mechanism whatever the conditions.
 func Always(m market.Mechanism) Negotiation {
 	return func(Conditions) market.Mechanism { return m }
-}
-
-// Rules are the settings of a market.
-type Rules struct {
-	// Threshold is the ratio of supply to demand above which [BySupplyAndDemand] holds a tender.
-	Threshold float64
-	// Pricing applies to tenders and sealed auctions.
-	Pricing market.Pricing
-	// Auction is the form of auctions. In an open one the price moves, in each round, by the share
-	// Step of the highest opening bid.
-	Auction AuctionForm
-	Step    float64
-	// Period is the time between two bulletins to the traders that learn.
-	Period time.Duration
-	// MaxWait is the wait after which a job goes ahead of all bids.
-	MaxWait time.Duration
-	// FairTurns, unless zero, lets the user with less recent use go first between equal bids, and is the
-	// half-life of that use. A job's wait then counts from when it is the next of its user's.
-	FairTurns time.Duration
-	// SearchLimit is the number of sellers called for a job, or [EverySeller].
-	SearchLimit int
-	// Attempts is how often the sites found for a pushed job are asked, a period apart, before it is rejected.
-	Attempts  int
-	Balancing Balancing
-}
-
-// Balancing is how coordinators, or migrating managers, compare their loads.
-type Balancing struct {
-	// Threshold is the share of its cores in use or waited for, above which a coordinator hands jobs off.
-	Threshold float64
-	// In each Period a loaded agent asks so many Peers, drawn at random, or [EveryPeer].
-	Period time.Duration
-	Peers  int
-	// Most is how many jobs a peer is handed in one period. Zero means any number.
-	Most int
-}
-
-// EveryPeer is the number of Peers that means all.
-const EveryPeer = -1
-
-// AuctionForm is the way in which bids are collected.
-type AuctionForm uint8
-
-const (
-	// Sealed clears the standing bids at once.
-	Sealed AuctionForm = iota
-	// English calls rising prices until the jobs that are left all fit.
-	English
-	// Dutch calls falling prices until a job accepts one.
-	Dutch
-)
-
-// EverySeller is the SearchLimit that calls all managers of a type, with or without room.
-const EverySeller = -1
-
-// DefaultRules are a sealed, second-price market that switches where supply meets demand.
-func DefaultRules() Rules {
-	return Rules{
-		Threshold: 1, Pricing: market.SecondPrice, Step: 0.02, Period: time.Minute, MaxWait: 48 * time.Hour, SearchLimit: 32,
-		Attempts: 1, Balancing: Balancing{Threshold: 0.85, Period: 10 * time.Second, Peers: EveryPeer},
-	}
 }

@@ -327,6 +327,7 @@ func TestInvalidArguments(t *testing.T) {
 		open(live.WithBacklog(0)), open(live.WithPolicy(agents.Policies["local"])), open(live.WithRules(agents.Rules{})),
 		rules(func(r *agents.Rules) { r.Period = 0 }), rules(func(r *agents.Rules) { r.Threshold = math.NaN() }),
 		rules(func(r *agents.Rules) { r.FairTurns = -1 }), rules(func(r *agents.Rules) { r.Auction, r.Step = agents.Dutch, 0 }),
+		rules(func(r *agents.Rules) { r.Auction = 9 }),
 		submit(market.Job{Cores: 1, Input: -1}), submit(market.Job{Cores: 1, Deadline: -1}), noSystem,
 	} {
 		if !errors.Is(err, live.ErrInvalid) {

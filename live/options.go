@@ -56,24 +56,12 @@ func configure(options []Option) (settings, error) {
 	case s.policy.Negotiation == nil || s.policy.Order == nil:
 		return s, fmt.Errorf("%w: the policy must have an Order and a Negotiation, as jobs here have no home site", ErrInvalid)
 	}
-	if fault := faultIn(&s.rules); fault != "" {
-		return s, fmt.Errorf("%w: the rules' %s; start from agents.DefaultRules", ErrInvalid, fault)
+	s.policy.Route = agents.ToCoordinator
+	if err := s.policy.Validate(); err != nil {
+		return s, fmt.Errorf("%w: the policy %w", ErrInvalid, err)
+	}
+	if err := s.rules.Validate(); err != nil {
+		return s, fmt.Errorf("%w: the rules' %w; start from agents.DefaultRules", ErrInvalid, err)
 	}
 	return s, nil
-}
-
-func faultIn(r *agents.Rules) string {
-	switch {
-	case r.SearchLimit < 1 && r.SearchLimit != agents.EverySeller:
-		return "SearchLimit must be at least 1, or EverySeller"
-	case !(r.Threshold >= 0):
-		return "Threshold must be 0 or more"
-	case r.Period <= 0:
-		return "Period must be above 0"
-	case r.MaxWait < 0 || r.FairTurns < 0:
-		return "MaxWait and FairTurns must not be negative"
-	case r.Auction != agents.Sealed && !(r.Step > 0):
-		return "Step must be above 0 in an open auction"
-	}
-	return ""
 }

@@ -16,9 +16,9 @@ type Access struct {
 	Avoid []string `json:"avoid,omitempty"`
 }
 
-// Grants reports whether the resource's owner allows what a job needs. A nil Access is that of a
+// grants reports whether the resource's owner allows what a job needs. A nil Access is that of a
 // user whom no owner names, and needs no path.
-func (r *Resource) Grants(a *Access) bool { return a == nil && r.Users == nil || r.grantsAll(a) }
+func (r *Resource) grants(a *Access) bool { return a == nil && r.Users == nil || r.grantsAll(a) }
 
 func (r *Resource) grantsAll(a *Access) bool {
 	return r.welcomes(a) && r.unshared(a) == "" && (a == nil || !slices.Contains(a.Avoid, r.Name))

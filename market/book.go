@@ -28,7 +28,7 @@ func (e *Entry[T]) Waiting() bool { return e.waiting }
 // Leave takes the entry out of its book, if it is in one.
 func (e *Entry[T]) Leave() {
 	if e.waiting {
-		e.book.Remove(e)
+		e.book.remove(e)
 	}
 }
 
@@ -102,8 +102,7 @@ func (b *Book[T]) Add(e *Entry[T]) {
 	b.count++
 }
 
-// Remove takes out e, which must be in this book.
-func (b *Book[T]) Remove(e *Entry[T]) {
+func (b *Book[T]) remove(e *Entry[T]) {
 	i, _ := b.find(e.Job)
 	s := &b.shelves[i]
 	if s.root = s.root.remove(e); s.root == nil {

@@ -61,7 +61,7 @@ func (l *Lot) WorthServing(job *Job) bool {
 // Admits reports whether the claim may start on the lot now.
 func (l *Lot) Admits(c *Claim, now Time) bool {
 	need := c.Job.Needs()
-	return l.Free.Holds(need) && l.Resource.OfType(c.Job.Type) && l.Resource.Grants(c.Job.Access) && l.AskFor(c.Job) <= c.Bid &&
+	return l.Free.Holds(need) && l.Resource.OfType(c.Job.Type) && l.Resource.grants(c.Job.Access) && l.AskFor(c.Job) <= c.Bid &&
 		(l.Resource.Cluster == nil || l.clusterAdmits(c.Job)) &&
 		(!l.Reservation.Binds(c.Rank) || l.Reservation.allows(need, c.Bid, l.Resource.Takes(c.Job), now))
 }

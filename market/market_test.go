@@ -145,7 +145,7 @@ func TestBookAgreesWithAScan(t *testing.T) {
 				t.Fatalf("the book disagrees on lot %+v", lot)
 			}
 			gone := rapid.IntRange(0, len(entries)-1).Draw(t, "gone")
-			book.Remove(entries[gone])
+			entries[gone].Leave()
 			entries = slices.Delete(entries, gone, gone+1)
 		}
 	})

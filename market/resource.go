@@ -120,7 +120,7 @@ func (r *Resource) OfType(jobType string) bool { return jobType == "" || jobType
 
 // Suits reports whether the job could run here if the resource were idle.
 func (r *Resource) Suits(job *Job) bool {
-	return r.OfType(job.Type) && r.Capacity().Holds(job.Needs()) && r.Grants(job.Access) && (r.Cluster == nil || r.Cluster.takes(job))
+	return r.OfType(job.Type) && r.Capacity().Holds(job.Needs()) && r.grants(job.Access) && (r.Cluster == nil || r.Cluster.takes(job))
 }
 
 // WhyUnserved says why none of the lots, even when idle, would take the job at the given bid.
@@ -149,7 +149,7 @@ func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
 		return "no suitable resource runs this user's jobs"
 	case noneLeft(func(l *Lot) bool { unshared = l.Resource.unshared(job.Access); return unshared == "" }):
 		return "no suitable resource shares " + unshared
-	case noneLeft(func(l *Lot) bool { return l.Resource.Grants(job.Access) }):
+	case noneLeft(func(l *Lot) bool { return l.Resource.grants(job.Access) }):
 		return "every suitable resource has let it down"
 	case noneLeft(func(l *Lot) bool { limit = l.Resource.Cluster.whyNot(job); return limit == "" }):
 		return limit

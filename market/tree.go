@@ -148,7 +148,7 @@ func (s *search[T]) bindsAllAfter(e *Entry[T], bound bool) bool {
 // firstOn and highestOn try the shelf's head before its tree, as it is often the answer.
 func (s *search[T]) firstOn(shelf *shelf[T]) {
 	switch bound := s.enter(shelf); {
-	case s.found != nil && s.found.Rank.Before(shelf.first) || !s.mayFit(&shelf.all, bound) || !s.lot.Resource.Grants(shelf.access):
+	case s.found != nil && s.found.Rank.Before(shelf.first) || !s.mayFit(&shelf.all, bound) || !s.lot.Resource.grants(shelf.access):
 	case s.fits(shelf.head, bound):
 		s.found = shelf.head
 	default:
@@ -157,7 +157,7 @@ func (s *search[T]) firstOn(shelf *shelf[T]) {
 }
 
 func (s *search[T]) highestOn(shelf *shelf[T]) {
-	if !s.lot.Resource.Grants(shelf.access) {
+	if !s.lot.Resource.grants(shelf.access) {
 		return
 	}
 	bound := s.enter(shelf)

@@ -43,6 +43,8 @@ func TestAFaultyPartIsNamed(t *testing.T) {
 			s.Rules.Pricing = func(_, _ market.Rate) market.Rate { return market.Rate(math.NaN()) }
 		},
 		`policy mine needs a Route`:           func() { p.Route = nil },
+		`policy mine needs one of the named`:  func() { p.Preference = 9 },
+		`policy mine needs an Interval`:       func() { p.Matchmaking = &agents.Matchmaking{} },
 		`Order of policy mine .* NaN`:         func() { p.Order = func(*market.Job, market.Rate) float64 { return math.NaN() } },
 		`Negotiation of policy mine .* 9`:     func() { p.Negotiation = agents.Always(9) },
 		`Selection of policy mine .* made no`: func() { p.Selection = func(*rand.Rand) agents.Selector { return nil } },

@@ -86,8 +86,8 @@ func (v *validator) whole(key string, q workload.Quantity, least, most float64) 
 // checkPolicy returns an error that explains the choices unless name is one of agents.Policies.
 func checkPolicy(name string) error {
 	if p, ok := agents.Policies[name]; ok {
-		if p.Route == nil || p.Negotiation != nil && p.Order == nil {
-			return fmt.Errorf("%w: policy %s needs a Route, and an Order if it has a Negotiation", market.ErrFaultyPart, name)
+		if err := p.Validate(); err != nil {
+			return fmt.Errorf("%w: policy %s %w", market.ErrFaultyPart, name, err)
 		}
 		return nil
 	}
@@ -96,6 +96,14 @@ func checkPolicy(name string) error {
 			`or policy "local" with queue %[1]q for each site on its own`, name)
 	}
 	return fmt.Errorf("unknown policy %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(agents.Policies))))
+}
+
+// ruleKeys gives the key in a scenario file of each field of [agents.Rules].
+var ruleKeys = map[string]string{
+	"Threshold": "market.threshold", "Auction": "market.auction", "Step": "market.step", "Period": "market.period",
+	"MaxWait": "market.max_wait", "FairTurns": "market.fair_turns", "SearchLimit": "search.limit", "Attempts": "search.attempts",
+	"Balancing.Threshold": "balancing.threshold", "Balancing.Period": "balancing.period", "Balancing.Peers": "balancing.peers",
+	"Balancing.Most": "balancing",
 }
 
 // Validate returns a *[ScenarioError] for the first fault in the scenario.
@@ -111,11 +119,9 @@ func (s *Scenario) Validate() error {
 	v.require(s.Runs >= 1 && s.Runs <= MaxRuns, "runs", "must be between 1 and %d", MaxRuns)
 	v.require(s.Warmup >= 0, "warmup", "must not be negative")
 	v.require(s.Load >= 0, "load", "must be above 0")
-	v.require(s.Rules.Threshold >= 0, "market.threshold", "must not be negative")
-	v.require(s.Rules.Step >= 0.001 && s.Rules.Step <= 1, "market.step", "must be between 0.001 and 1")
-	v.require(s.Rules.Period > 0, "market.period", "must be above 0")
-	v.require(s.Rules.MaxWait >= 0, "market.max_wait", "must not be negative")
-	v.require(s.Rules.SearchLimit > 0 || s.Rules.SearchLimit == agents.EverySeller, "search.limit", "must be at least 1, or all")
+	if fault, ok := errors.AsType[*agents.RuleError](s.Rules.Validate()); ok {
+		v.require(false, ruleKeys[fault.Field], "%s", fault.Problem)
+	}
 	v.require(s.Processing >= 0, "coordinators.processing", "must not be negative")
 	if v.sites(s.Sites); v.err != nil {
 		return v.err

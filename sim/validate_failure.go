@@ -11,12 +11,8 @@ import (
 )
 
 func (v *validator) federation(s *Scenario, l *layout) {
-	b, d := &s.Rules.Balancing, &s.Discovery
+	d := &s.Discovery
 	v.require(s.Coordinators >= OnePerSite && s.Coordinators <= len(l.sites), "coordinators.count", "must be between 1 and the number of sites, %d", len(l.sites))
-	v.require(b.Threshold >= 0, "balancing.threshold", "must not be negative")
-	v.require(b.Period >= time.Millisecond && b.Period <= workload.Horizon/1000, "balancing.period", "must be between 1ms and 36 days")
-	v.require(b.Peers > 0 || b.Peers == agents.EveryPeer, "balancing.peers", "must be at least 1, or all")
-	v.require(s.Rules.Attempts >= 1 && s.Rules.Attempts <= 1000, "search.attempts", "must be between 1 and 1000")
 	v.require(d.Method == agents.Directory || s.Coordinators != 1, "search.discovery", "needs several coordinators to search among")
 	v.require(d.Method == agents.Directory || d.Overlay.New != nil, "search.overlay", "is missing")
 	v.require(d.Degree >= 2 && d.Degree <= 64, "search.degree", "must be between 2 and 64")

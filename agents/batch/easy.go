@@ -70,7 +70,7 @@ func (q *easy) firstThatFits(now market.Time) (first *Waiting) {
 		if p.lot.Free.Cores == 0 || books[0].Len()+books[len(books)-1].Len() == 0 {
 			continue
 		}
-		lot := p.Unheld(now)
+		lot := p.unheld(now)
 		if w := books.First(&lot, now); w != nil && (first == nil || w.Rank.Before(first.Rank)) {
 			first = w
 		}

@@ -73,14 +73,14 @@ func (p *Pool) Reserved() market.Rank { return p.lot.Reservation.For }
 // Lot returns the pool's state, holds aside. The caller must not change or keep it.
 func (p *Pool) Lot(now market.Time) *market.Lot {
 	if r := &p.lot.Reservation; r.Held && p.stale {
-		r.Start, r.Spare = p.Forecast(p.reserved, now)
+		r.Start, r.Spare = p.forecast(p.reserved, now)
 		p.stale = false
 	}
 	return &p.lot
 }
 
-// Unheld returns the pool's state with the holds taken out.
-func (p *Pool) Unheld(now market.Time) market.Lot {
+// unheld returns the pool's state with the holds taken out.
+func (p *Pool) unheld(now market.Time) market.Lot {
 	lot := *p.Lot(now)
 	lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
 	return lot
@@ -115,10 +115,10 @@ func (p *Pool) Vacate(b Booking, now market.Time) {
 	}
 }
 
-// Forecast returns when the pool can hold need if jobs end as estimated, and what is spare then.
+// forecast returns when the pool can hold need if jobs end as estimated, and what is spare then.
 // Jobs of unknown length are taken to end one by one in the order in which they started, so that
 // those that start later can never push the time back.
-func (p *Pool) Forecast(need market.Capacity, now market.Time) (start market.Time, spare market.Capacity) {
+func (p *Pool) forecast(need market.Capacity, now market.Time) (start market.Time, spare market.Capacity) {
 	start, free := now, p.lot.Free
 	p.bookings.Scan(func(b Booking) bool {
 		if free.Holds(need) && (b.end > start || b.end == market.Never) {
@@ -154,14 +154,14 @@ func (p *Pool) Reserve(c *market.Claim) {
 	p.reserved, p.stale = c.Job.Needs(), true
 }
 
-// ReservedFor reports whether the pool's reservation is this job's.
-func (p *Pool) ReservedFor(job market.JobID) bool {
+// reservedFor reports whether the pool's reservation is this job's.
+func (p *Pool) reservedFor(job market.JobID) bool {
 	return p.lot.Reservation.Held && p.lot.Reservation.For.Job == job
 }
 
 // Release ends the reservation if it is this job's.
 func (p *Pool) Release(job market.JobID) {
-	if p.ReservedFor(job) {
+	if p.reservedFor(job) {
 		p.lot.Reservation = market.Reservation{}
 	}
 }
@@ -194,7 +194,7 @@ func (pools Pools) Earliest(c *market.Claim, now market.Time) (earliest *Pool, s
 		if !p.CanReserve(c) {
 			continue
 		}
-		if t, _ := p.Forecast(c.Job.Needs(), now); earliest == nil || t < start {
+		if t, _ := p.forecast(c.Job.Needs(), now); earliest == nil || t < start {
 			earliest, start = p, t
 		}
 	}

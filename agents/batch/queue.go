@@ -99,7 +99,7 @@ func (l *lines) Protect(now market.Time) {
 func (l *lines) reserveAheadOf(rank market.Rank, now market.Time) bool {
 	for _, book := range l.books {
 		head := book.Head()
-		if head == nil || !head.Rank.Before(rank) || slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.ReservedFor(head.Job.ID) }) {
+		if head == nil || !head.Rank.Before(rank) || slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.reservedFor(head.Job.ID) }) {
 			continue
 		}
 		if pool, _ := l.pools.Earliest(&head.Claim, now); pool != nil {
