@@ -140,7 +140,7 @@ type Books[T any] []*Book[T]
 
 // First returns the best-ranked entry that the lot admits, or nil.
 func (books Books[T]) First(lot *Lot, now Time) *Entry[T] {
-	s := search[T]{lot: lot, now: now}
+	s := search[T]{lot: *lot, now: now}
 	for _, b := range books {
 		for i, widest := 0, lot.widest(); i < len(b.shelves) && b.shelves[i].cores <= widest; i++ {
 			s.firstOn(&b.shelves[i])
@@ -162,7 +162,7 @@ func (books Books[T]) Outbid(lot *Lot, now Time, bid Rate) bool {
 // bidWithin is HighestBid, but no less than `least`, and content with any bid above `enough`.
 // Where the book is not in order of bids, that can spare most of a search.
 func (books Books[T]) bidWithin(lot *Lot, now Time, least, enough Rate) Rate {
-	s := search[T]{lot: lot, now: now, bid: least, enough: enough}
+	s := search[T]{lot: *lot, now: now, bid: least, enough: enough}
 	for _, b := range books {
 		for i, widest := 0, lot.widest(); i < len(b.shelves) && b.shelves[i].cores <= widest; i++ {
 			s.highestOn(&b.shelves[i])

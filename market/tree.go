@@ -119,7 +119,7 @@ func (e *Entry[T]) appendTo(all []*Entry[T]) []*Entry[T] {
 // search walks the shelves for one lot. In its methods, `bound` says that the lot's reservation
 // binds every entry of the subtree.
 type search[T any] struct {
-	lot         *Lot
+	lot         Lot // a pointer would escape to the heap along with the entry found
 	now         Time
 	need        Capacity
 	found       *Entry[T]
