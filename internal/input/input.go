@@ -43,7 +43,7 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Open returns the text of a file, unpacked if it is gzipped and without its byte-order mark.
 // Reading fails once the text exceeds limit bytes.
-func Open(path string, limit int64) (io.ReadCloser, error) {
+func Open(path string, limit int64) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, &Error{Where: path, Err: cause(err)}
@@ -55,7 +55,7 @@ func Open(path string, limit int64) (io.ReadCloser, error) {
 			return nil, errors.Join(&Error{Where: path, Err: cause(err)}, file.Close())
 		}
 	}
-	return &reader{transform.NewReader(content, unicode.BOMOverride(transform.Nop)), file, path, limit, limit}, nil
+	return &File{transform.NewReader(content, unicode.BOMOverride(transform.Nop)), file, buffered, path, limit, limit}, nil
 }
 
 // Read returns all of what Open gives.
@@ -68,14 +68,29 @@ func Read(path string, limit int64) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
-type reader struct {
-	text io.Reader
-	io.Closer
+// File is an open file's text.
+type File struct {
+	text        io.Reader
+	file        *os.File
+	buffered    *bufio.Reader
 	path        string
 	limit, left int64
 }
 
-func (r *reader) Read(p []byte) (int, error) {
+// Close closes the file.
+func (r *File) Close() error { return r.file.Close() }
+
+// ShareRead returns about how much of the file has been read, from 0 to 1. For a pipe it returns 1.
+func (r *File) ShareRead() float64 {
+	at, _ := r.file.Seek(0, io.SeekCurrent)
+	at -= int64(r.buffered.Buffered())
+	if info, err := r.file.Stat(); err == nil && at > 0 && at < info.Size() {
+		return float64(at) / float64(info.Size())
+	}
+	return 1
+}
+
+func (r *File) Read(p []byte) (int, error) {
 	n, err := r.text.Read(p)
 	if r.left -= int64(n); r.left < 0 {
 		return 0, Errorf(r.path, 0, "is larger than the limit of %d MiB", r.limit>>20)

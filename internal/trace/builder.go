@@ -48,7 +48,8 @@ type row struct {
 // builder collects records under the rules that all formats share.
 type builder struct {
 	workload.Trace
-	path string
+	path      string
+	shareRead func() float64
 	// line is where errors point.
 	line      int
 	read      int
@@ -114,7 +115,7 @@ func (b *builder) add(r *row) error {
 		b.assumed[note]++
 	}
 	if len(b.Records) == cap(b.Records) {
-		b.Records = append(bulk.Make[workload.Record](0, 2*len(b.Records)), b.Records...) // append's small steps would copy each record five times
+		b.Records = append(bulk.Make[workload.Record](0, b.recordsExpected()), b.Records...)
 	}
 	b.Records = append(b.Records, workload.Record{
 		ID: r.id, Type: r.kind, User: r.user, Partition: r.partition, Submit: instant(r.submit),
@@ -132,6 +133,16 @@ func (b *builder) add(r *row) error {
 		b.timesFall = b.timesFall || x.Submit > y.Submit
 	}
 	return nil
+}
+
+// recordsExpected spares copying the records as they grow. It errs on the high side, as room that is never used costs no memory.
+func (b *builder) recordsExpected() int {
+	const sample, mostGrowth = 16384, 256
+	n := float64(len(b.Records))
+	if n == 0 {
+		return sample
+	}
+	return int(min(max(1.25*n/b.shareRead(), 2*n), mostGrowth*n, maxRecords+1))
 }
 
 func (b *builder) tooManyRecords() error {

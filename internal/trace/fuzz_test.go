@@ -13,7 +13,7 @@ func fuzz(f *testing.F, seeds ...string) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, err := parse("log", strings.NewReader(text))
+		got, err := parse("log", strings.NewReader(text), unknownShare)
 		if err != nil {
 			checkError(t, err, `^log(:\d+)?: `)
 			return

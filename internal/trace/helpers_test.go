@@ -22,7 +22,7 @@ func at(d time.Duration) market.Time { return market.Time(d) }
 
 func load(t *testing.T, text string) *workload.Trace {
 	t.Helper()
-	got, err := parse("log", strings.NewReader(text))
+	got, err := parse("log", strings.NewReader(text), unknownShare)
 	if err != nil {
 		t.Fatalf("%v, in:\n%.500s", err, text)
 	}
@@ -62,7 +62,7 @@ func checkError(t *testing.T, err error, pattern string) {
 func checkRefusals(t *testing.T, patterns map[string]string) {
 	t.Helper()
 	for text, pattern := range patterns {
-		_, err := parse("log", strings.NewReader(text))
+		_, err := parse("log", strings.NewReader(text), unknownShare)
 		checkError(t, err, pattern)
 	}
 }
@@ -80,3 +80,5 @@ func checkInvariants(t *testing.T, got *workload.Trace) {
 		ids[r.ID] = true
 	}
 }
+
+func unknownShare() float64 { return 1 }

@@ -42,10 +42,10 @@ func Read(path string) (*workload.Trace, error) {
 		return nil, err
 	}
 	defer r.Close()
-	return parse(path, r)
+	return parse(path, r, r.ShareRead)
 }
 
-func parse(path string, r io.Reader) (*workload.Trace, error) {
+func parse(path string, r io.Reader, shareRead func() float64) (*workload.Trace, error) {
 	text := bufio.NewReaderSize(r, openingSize)
 	start, err := text.Peek(openingSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -57,7 +57,7 @@ func parse(path string, r io.Reader) (*workload.Trace, error) {
 			continue
 		}
 		b := newBuilder(path)
-		b.Name, b.Format = nameOf(path), format.name
+		b.Name, b.Format, b.shareRead = nameOf(path), format.name, shareRead
 		if err := format.read(b, o, text); err != nil {
 			return nil, err
 		}
