@@ -222,7 +222,7 @@ func (c *Coordinator) setAside(r *request, reason string, pricedOut bool) {
 func (c *Coordinator) park(r *request, reason string, pricedOut bool) {
 	serves := func(l *market.Lot) bool { return l.WorthServing(r.Job) }
 	if !pricedOut && c.Catalogue != nil && !slices.ContainsFunc(c.Catalogue, serves) {
-		c.decline(r, market.Rejected, market.WhyUnserved(r.Job, r.Job.Bid, c.Catalogue))
+		c.decline(r, market.Rejected, market.WhyUnserved(r.Job, r.Job.Bid, slices.Values(c.Catalogue)))
 		return
 	}
 	if c.closing {

@@ -38,8 +38,9 @@ type stall struct {
 
 	// unanswered lists the requests awarded to it, where messages can be lost.
 	unanswered []*request
-	// occupants are kept where users take turns.
+	// occupants are kept where users take turns, and occupied is their cores.
 	occupants []occupant
+	occupied  int
 
 	heardAt market.Time
 	// counted is the cores that it adds to those of its lines.

@@ -17,21 +17,23 @@ import (
 type turns struct {
 	halfLife time.Duration
 	users    map[userKey]*user
-	// waiting lists the users that have queues, and stirred those whose fronts must be ranked again.
+	// waiting lists the users that have had queues since the last review, and stirred those whose fronts must be ranked again.
 	waiting, stirred []*user
 	reviewed         market.Time
 }
 
-// reviewPeriod is how often the fading of past use is brought into the ranks.
-const reviewPeriod = time.Second
+// reviews is how often in a half-life the fading of past use is brought into all ranks.
+const reviews = 100
 
 type user struct {
 	// cores is what they occupy now, and average follows it with a lag.
-	cores   int
-	average float64
-	updated market.Time
-	queues  []*userQueue
-	stirred bool
+	cores           int
+	average         float64
+	updated         market.Time
+	queues          []*userQueue
+	listed, stirred bool
+	// use is what their fronts are ranked by.
+	use float64
 }
 
 // userQueue holds those of a user's waiting jobs that are of one type and width.
@@ -83,9 +85,14 @@ func (t *turns) stir(u *user) {
 	}
 }
 
+// averageAt can look back as well as ahead, as if the user had had their present cores all along.
+func (t *turns) averageAt(u *user, at market.Time) float64 {
+	kept := math.Exp2(-float64(at-u.updated) / float64(t.halfLife))
+	return kept*u.average + (1-kept)*float64(u.cores)
+}
+
 func (t *turns) use(u *user, cores int, now market.Time) {
-	kept := math.Exp2(-float64(now-u.updated) / float64(t.halfLife))
-	u.average, u.updated, u.cores = kept*u.average+(1-kept)*float64(u.cores), now, u.cores+cores
+	u.average, u.updated, u.cores = t.averageAt(u, now), now, u.cores+cores
 	t.stir(u)
 }
 
@@ -98,8 +105,8 @@ func (t *turns) join(r *request, plain market.Rank) {
 	u, kind := t.userOf(r), jobKind{r.line, r.Job.Cores, r.Job.GPUs}
 	i := slices.IndexFunc(u.queues, func(q *userQueue) bool { return q.kind == kind })
 	if i < 0 {
-		if len(u.queues) == 0 {
-			t.waiting = append(t.waiting, u)
+		if !u.listed {
+			u.listed, t.waiting = true, append(t.waiting, u)
 		}
 		i, u.queues = len(u.queues), append(u.queues, &userQueue{user: u, kind: kind})
 	}
@@ -122,10 +129,10 @@ func (t *turns) leave(r *request) {
 func (t *turn) rank() market.Rank {
 	const resolution, least = 1e12, math.MinInt64 / 2
 	rank := t.plain
-	if u := t.queue.user; t.kept {
+	if t.kept {
 		rank.Tie = least - 1
 	} else if t.queue.front == t {
-		rank.Tie = least + int64(min((float64(u.cores)+u.average)*resolution, -least/2))
+		rank.Tie = least + int64(min(t.queue.user.use*resolution, -least/2))
 	}
 	return rank
 }
@@ -133,19 +140,18 @@ func (t *turn) rank() market.Rank {
 // takeTurns ranks again the front jobs of the users whose use or queues have changed.
 func (c *Coordinator) takeTurns() {
 	t := c.turns
-	if c.now.Sub(t.reviewed) >= reviewPeriod {
+	if c.now.Sub(t.reviewed) >= t.halfLife/reviews {
 		t.reviewed = c.now
-		for _, u := range t.waiting {
+		t.waiting = slices.DeleteFunc(t.waiting, func(u *user) bool {
 			t.stir(u)
-		}
+			u.listed = len(u.queues) > 0
+			return !u.listed
+		})
 	}
 	for _, u := range t.stirred {
-		t.use(u, 0, c.now)
-		hadQueues := len(u.queues) > 0
+		// All are measured as of one moment, so users with equal cores stay in the right order until the next review.
+		u.use, u.stirred = float64(u.cores)+t.averageAt(u, t.reviewed), false
 		u.queues = slices.DeleteFunc(u.queues, func(q *userQueue) bool { return q.turns.Len() == 0 })
-		if u.stirred = false; hadQueues && len(u.queues) == 0 {
-			t.waiting = slices.DeleteFunc(t.waiting, func(other *user) bool { return other == u })
-		}
 		for _, q := range u.queues {
 			former := q.front
 			if q.front = q.turns.First(); former != nil && former != q.front {
@@ -160,27 +166,22 @@ func (c *Coordinator) takeTurns() {
 
 func (c *Coordinator) occupy(r *request, s *stall) {
 	u := c.turns.userOf(r)
-	s.occupants = append(s.occupants, occupant{r.attempt, u, r.Job.Cores})
+	s.occupants, s.occupied = append(s.occupants, occupant{r.attempt, u, r.Job.Cores}), s.occupied+r.Job.Cores
 	c.turns.use(u, r.Job.Cores, c.now)
 }
 
 // vacate stops counting a job that has ended. As that news can be lost, it also drops the oldest for
 // as long as the stall has more occupants than busy cores.
 func (c *Coordinator) vacate(s *stall, ended market.Attempt) {
-	excess := s.advert.Lot.Free.Cores - s.promised.Now.Cores - s.advert.Lot.Resource.Cores
-	drop := func(gone func(occupant) bool) {
-		s.occupants = slices.DeleteFunc(s.occupants, func(o occupant) bool {
-			if !gone(o) {
-				return false
-			}
-			excess -= o.cores
-			c.turns.use(o.user, -o.cores, c.now)
-			return true
-		})
+	drop := func(i int) {
+		o := s.occupants[i]
+		s.occupants, s.occupied = slices.Delete(s.occupants, i, i+1), s.occupied-o.cores
+		c.turns.use(o.user, -o.cores, c.now)
 	}
-	for _, o := range s.occupants {
-		excess += o.cores
+	if i := slices.IndexFunc(s.occupants, func(o occupant) bool { return o.attempt == ended }); i >= 0 {
+		drop(i)
 	}
-	drop(func(o occupant) bool { return o.attempt == ended })
-	drop(func(occupant) bool { return excess > 0 })
+	for busy := s.advert.Lot.Resource.Cores - s.advert.Lot.Free.Cores + s.promised.Now.Cores; s.occupied > max(busy, 0); {
+		drop(0)
+	}
 }

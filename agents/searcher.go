@@ -91,14 +91,15 @@ func (s *Searcher) answer(msg *protocols.Search) {
 	case protocols.Room:
 		found.Listings = s.pickRoom(found.Listings, x, msg)
 	case protocols.Reservation, protocols.Service:
-		found.Listings = s.pick(found.Listings, x, msg, 0, func(l *listing) bool {
+		found.Listings = s.pick(found.Listings, x, msg, market.Capacity{}, func(l *listing) bool {
 			return l.Lot.Serves(claim) && (msg.Want == protocols.Service || !l.Lot.Reservation.Binds(claim.Rank))
 		})
 	}
 	if len(found.Listings) == 0 {
 		found.Unserved, found.PricedOut = s.whyUnserved(x, claim)
 	} else if s.limit == EverySeller && msg.Want == protocols.Room && len(found.Listings) < len(s.sellers) {
-		found.Others = s.pick(nil, x, msg, 0, func(*listing) bool { return true })
+		anyone := protocols.Search{Claim: market.Claim{Job: &market.Job{}, Bid: math.MaxFloat64}}
+		found.Others = s.pick(nil, x, &anyone, market.Capacity{}, func(*listing) bool { return true })
 	}
 	s.send(found)
 }
@@ -106,7 +107,7 @@ func (s *Searcher) answer(msg *protocols.Search) {
 // pickRoom turns to clusters' own queues only if nobody can start the job at once.
 func (s *Searcher) pickRoom(picked []int, x *index, msg *protocols.Search) []int {
 	claim, queues := &msg.Claim, false
-	picked = s.pick(picked, x, msg, claim.Job.Cores, func(l *listing) bool {
+	picked = s.pick(picked, x, msg, claim.Job.Needs(), func(l *listing) bool {
 		if l.Lot.Room.Delays(claim.Job) {
 			queues = true
 			return false
@@ -116,13 +117,13 @@ func (s *Searcher) pickRoom(picked []int, x *index, msg *protocols.Search) []int
 	if len(picked) > 0 || !queues {
 		return picked
 	}
-	return s.pick(picked, x, msg, claim.Job.Cores, func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
+	return s.pick(picked, x, msg, claim.Job.Needs(), func(l *listing) bool { return l.Lot.Admits(claim, s.now) })
 }
 
 // pick appends, for each seller in the search's scope that has not been picked in this round, the best
-// of its listings that have the cores free and pass the test.
-func (s *Searcher) pick(picked []int, x *index, msg *protocols.Search, cores int, passes func(*listing) bool) []int {
-	limit, need := s.limit, prospect{cores, math.Inf(1)}
+// of its listings that have so much free and pass the test.
+func (s *Searcher) pick(picked []int, x *index, msg *protocols.Search, free market.Capacity, passes func(*listing) bool) []int {
+	limit, need := s.limit, prospect{free, math.Inf(1)}
 	eligible := func(l *listing) bool { return l.seller.picked != s.round && passes(l) }
 	switch msg.Scope {
 	case protocols.Best:
@@ -135,11 +136,11 @@ func (s *Searcher) pick(picked []int, x *index, msg *protocols.Search, cores int
 	case protocols.Any:
 		return s.draw(picked, msg.Claim.Job, func(l *listing) bool { return l.prospect().meets(need) && eligible(l) })
 	}
-	x.walk(msg.Claim.Job, need, func(l *listing) bool {
+	x.walk(msg.Claim.Job, msg.Claim.Bid, need, func(l *listing) bool {
 		if eligible(l) {
 			l.seller.picked, picked = s.round, append(picked, l.Number)
 		}
-		return len(picked) != limit
+		return len(picked) != limit && len(picked) < len(s.sellers)
 	})
 	return picked
 }
@@ -175,13 +176,13 @@ func (s *Searcher) whyUnserved(x *index, claim *market.Claim) (reason string, pr
 	if pricedOut {
 		return reasonPricedOut, true
 	}
-	var lots []*market.Lot
-	for _, l := range s.listings {
-		if !l.Closed {
-			lots = append(lots, &l.Lot)
+	return market.WhyUnserved(claim.Job, claim.Bid, func(yield func(*market.Lot) bool) {
+		for _, l := range s.listings {
+			if !l.Closed && !yield(&l.Lot) {
+				return
+			}
 		}
-	}
-	return market.WhyUnserved(claim.Job, claim.Bid, lots), false
+	}), false
 }
 
 func (s *Searcher) fileAll(changes []protocols.Listing) {

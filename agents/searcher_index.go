@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/gridmarket-go/gridmarket/internal/pqueue"
 	"github.com/gridmarket-go/gridmarket/market"
@@ -43,31 +44,32 @@ type index struct {
 	offers   pqueue.Queue[*listing]
 }
 
-// prospect is the most free cores and the lowest standing among some listings, or what a search needs of one.
+// prospect is the most free capacity and the lowest standing among some listings, or what a search needs of one.
 type prospect struct {
-	free     int
+	free     market.Capacity
 	standing float64
 }
 
 func (p prospect) meets(need prospect) bool {
-	return p.free >= need.free && p.standing <= need.standing
+	return p.free.Holds(need.free) && p.standing <= need.standing
 }
 
 func (p prospect) with(q prospect) prospect {
 	if q.standing < p.standing {
 		p.standing = q.standing
 	}
-	return prospect{max(p.free, q.free), p.standing}
+	p.free = market.Capacity{Cores: max(p.free.Cores, q.free.Cores), Memory: max(p.free.Memory, q.free.Memory), GPUs: max(p.free.GPUs, q.free.GPUs)}
+	return p
 }
 
 func (l *listing) prospect() prospect {
 	if l.Silent || l.Closed {
 		return noProspect
 	}
-	return prospect{max(l.Lot.Free.Cores, 0), l.Standing}
+	return prospect{l.Lot.Free, l.Standing}.with(prospect{standing: l.Standing}) // an overdrawn lot has nothing free
 }
 
-var noProspect = prospect{-1, math.Inf(1)}
+var noProspect = prospect{market.Capacity{Cores: -1}, math.Inf(1)}
 
 func (x *index) add(l *listing) {
 	l.places = append(l.places, place{x, len(x.listings)})
@@ -143,22 +145,27 @@ func (x *index) next(from int, need prospect) int {
 	return len(x.listings)
 }
 
-// walk visits the listings that meet the need, the best for the job first, until visit returns false.
-func (x *index) walk(job *market.Job, need prospect, visit func(*listing) bool) {
+// walk visits the listings that meet the need and ask no more than the bid, the best for the job first,
+// until visit returns false.
+func (x *index) walk(job *market.Job, bid market.Rate, need prospect, visit func(*listing) bool) {
+	end := len(x.listings)
+	if end > 0 && x.listings[end-1].Lot.Ask > bid {
+		end = sort.Search(end, func(i int) bool { return x.listings[i].Lot.Ask > bid })
+	}
 	if job.HasData() {
-		x.walkByOffer(job, need, visit)
+		x.walkByOffer(job, end, need, visit)
 		return
 	}
-	for i := x.next(0, need); i < len(x.listings) && visit(x.listings[i]); i = x.next(i+1, need) {
+	for i := x.next(0, need); i < end && visit(x.listings[i]); i = x.next(i+1, need) {
 	}
 }
 
 // walkByOffer is for a job with data, which makes a distant seller dearer than it asks. No offer is
 // below its ask, so an offer is due once the asks have passed it.
-func (x *index) walkByOffer(job *market.Job, need prospect, visit func(*listing) bool) {
+func (x *index) walkByOffer(job *market.Job, end int, need prospect, visit func(*listing) bool) {
 	defer x.offers.Clear()
-	for i := x.next(0, need); i < len(x.listings) || x.offers.Len() > 0; {
-		if i < len(x.listings) && (x.offers.Len() == 0 || x.listings[i].Lot.Ask <= x.offers.First().offer.Ask) {
+	for i := x.next(0, need); i < end || x.offers.Len() > 0; {
+		if i < end && (x.offers.Len() == 0 || x.listings[i].Lot.Ask <= x.offers.First().offer.Ask) {
 			l := x.listings[i]
 			l.offer, i = l.Lot.Offer(job), x.next(i+1, need)
 			x.offers.Push(l)
@@ -181,7 +188,7 @@ func (l *listing) Before(m *listing) bool {
 	return l.Number < m.Number
 }
 
-// lowest returns the lowest standing of a listing under the given node that has the cores and passes
+// lowest returns the lowest standing of a listing under the given node that has the capacity and passes
 // the test, or the one in `best` if none is lower.
 func (x *index) lowest(node int, best prospect, passes func(*listing) bool) float64 {
 	switch leaves := len(x.tree) / 2; {

@@ -17,6 +17,7 @@ func TestIndexAgreesWithReadingEveryListing(t *testing.T) {
 		var x index
 		var all []*listing
 		upTo := func(n int) int { return rapid.IntRange(0, n).Draw(t, "") }
+		capacity := func() market.Capacity { return market.Capacity{Cores: upTo(4), Memory: int64(upTo(1)), GPUs: upTo(1)} }
 		for range upTo(150) {
 			if len(all) == 0 || upTo(2) == 0 {
 				distance := time.Duration(upTo(3)) * time.Hour
@@ -27,13 +28,14 @@ func TestIndexAgreesWithReadingEveryListing(t *testing.T) {
 			}
 			l, ask := all[upTo(len(all)-1)], market.Rate(upTo(4))
 			repriced := ask != l.Lot.Ask
-			l.Lot.Ask, l.Lot.Free.Cores, l.Standing, l.Closed = ask, upTo(4), float64(upTo(4)), upTo(9) == 9
+			l.Lot.Ask, l.Lot.Free, l.Standing, l.Closed = ask, capacity(), float64(upTo(4)), upTo(9) == 9
 			x.update(l.places[0].position, repriced)
 			x.sort()
 
-			job, need := &market.Job{Cores: 1, Estimate: time.Hour, Input: int64(upTo(1))}, prospect{upTo(4), float64(upTo(5))}
+			job, need := &market.Job{Cores: 1, Estimate: time.Hour, Input: int64(upTo(1))}, prospect{capacity(), float64(upTo(5))}
+			bid := market.Rate(4 - upTo(4))
 			want := slices.DeleteFunc(slices.Clone(all), func(l *listing) bool {
-				return l.Closed || l.Lot.Free.Cores < need.free || l.Standing > need.standing
+				return l.Closed || !l.Lot.Free.Holds(need.free) || l.Lot.Ask > bid || l.Standing > need.standing
 			})
 			slices.SortStableFunc(want, func(a, b *listing) int {
 				p, q := a.Lot.Offer(job), b.Lot.Offer(job)
@@ -41,14 +43,14 @@ func TestIndexAgreesWithReadingEveryListing(t *testing.T) {
 			})
 			var got []*listing
 			most := 1 + upTo(len(all))
-			x.walk(job, need, func(l *listing) bool { got = append(got, l); return len(got) < most })
+			x.walk(job, bid, need, func(l *listing) bool { got = append(got, l); return len(got) < most })
 			if want = want[:min(most, len(want))]; !slices.Equal(got, want) {
 				t.Fatalf("the walk gave %d listings, which are not the %d best in order", len(got), len(want))
 			}
 
 			even, lowest := func(l *listing) bool { return l.Number%2 == 0 }, math.Inf(1)
 			for _, l := range all {
-				if even(l) && !l.Closed && l.Lot.Free.Cores >= need.free {
+				if even(l) && !l.Closed && l.Lot.Free.Holds(need.free) {
 					lowest = min(lowest, l.Standing)
 				}
 			}

@@ -3,6 +3,7 @@ package market
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -36,7 +37,7 @@ func (e *Entry[T]) Leave() {
 func (e *Entry[T]) Rejoin() { e.book.Add(e) }
 
 // Book holds waiting jobs of one type in order of rank, and finds the first that fits a lot without
-// reading the rest. It keeps a tree for each width of job, and each [Access]. The zero value is an empty book.
+// reading the rest. It keeps a tree for each width of job, order of magnitude of memory, and [Access]. The zero value is an empty book.
 type Book[T any] struct {
 	shelves []shelf[T] // none empty; narrowest first
 	head    *Entry[T]
@@ -45,12 +46,16 @@ type Book[T any] struct {
 
 type shelf[T any] struct {
 	cores, gpus int
-	access      *Access
-	root, head  *Entry[T]
+	// memoryBits sorts jobs by their memory. A tree that mixed short, large jobs with long, small ones could not rule out either.
+	memoryBits int
+	access     *Access
+	root, head *Entry[T]
 	// all is the envelope of the whole tree, and first the rank of its head.
 	all   envelope
 	first Rank
 }
+
+func memoryBits(job *Job) int { return bits.Len64(uint64(job.Memory)) }
 
 // Len returns the number of entries.
 func (b *Book[T]) Len() int { return b.count }
@@ -79,7 +84,10 @@ func (b *Book[T]) NarrowestBefore(rank Rank) int {
 
 func (b *Book[T]) find(job *Job) (int, bool) {
 	// By index, as slices.BinarySearchFunc would copy each shelf that it looks at.
-	wider := func(i int) int { return cmp.Or(b.shelves[i].cores-job.Cores, b.shelves[i].gpus-job.GPUs) }
+	wider := func(i int) int {
+		s := &b.shelves[i]
+		return cmp.Or(s.cores-job.Cores, s.gpus-job.GPUs, s.memoryBits-memoryBits(job))
+	}
 	i := sort.Search(len(b.shelves), func(i int) bool { return wider(i) >= 0 })
 	for ; i < len(b.shelves) && wider(i) == 0; i++ {
 		if b.shelves[i].access == job.Access {
@@ -93,7 +101,7 @@ func (b *Book[T]) find(job *Job) (int, bool) {
 func (b *Book[T]) Add(e *Entry[T]) {
 	i, found := b.find(e.Job)
 	if !found {
-		b.shelves = slices.Insert(b.shelves, i, shelf[T]{cores: e.Job.Cores, gpus: e.Job.GPUs, access: e.Job.Access})
+		b.shelves = slices.Insert(b.shelves, i, shelf[T]{cores: e.Job.Cores, gpus: e.Job.GPUs, memoryBits: memoryBits(e.Job), access: e.Job.Access})
 	}
 	s := &b.shelves[i]
 	e.book, e.waiting, e.own = b, true, envelope{e.Job.Length(), e.Job.Memory, e.Bid}
@@ -140,7 +148,7 @@ type Books[T any] []*Book[T]
 
 // First returns the best-ranked entry that the lot admits, or nil.
 func (books Books[T]) First(lot *Lot, now Time) *Entry[T] {
-	s := search[T]{lot: *lot, now: now}
+	s := search[T]{lot: *lot, now: now, longest: lot.longestBeforeReservation(now)}
 	for _, b := range books {
 		for i, widest := 0, lot.widest(); i < len(b.shelves) && b.shelves[i].cores <= widest; i++ {
 			s.firstOn(&b.shelves[i])
@@ -162,7 +170,7 @@ func (books Books[T]) Outbid(lot *Lot, now Time, bid Rate) bool {
 // bidWithin is HighestBid, but no less than `least`, and content with any bid above `enough`.
 // Where the book is not in order of bids, that can spare most of a search.
 func (books Books[T]) bidWithin(lot *Lot, now Time, least, enough Rate) Rate {
-	s := search[T]{lot: *lot, now: now, bid: least, enough: enough}
+	s := search[T]{lot: *lot, now: now, longest: lot.longestBeforeReservation(now), bid: least, enough: enough}
 	for _, b := range books {
 		for i, widest := 0, lot.widest(); i < len(b.shelves) && b.shelves[i].cores <= widest; i++ {
 			s.highestOn(&b.shelves[i])

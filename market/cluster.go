@@ -48,11 +48,9 @@ func (c *Cluster) refusalOf(job *Job) *Refusal {
 	return nil
 }
 
-// whyNot returns "" for a job that it takes.
+// whyNot is for a job that it does not take.
 func (c *Cluster) whyNot(job *Job) string {
 	switch {
-	case c.takes(job):
-		return ""
 	case !c.hasNodeFor(job):
 		return "no suitable resource has a single node that can hold it"
 	case !c.hasTimeFor(job):

@@ -1,6 +1,9 @@
 package market
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Lot is what one resource has for sale at the moment.
 type Lot struct {
@@ -67,7 +70,20 @@ func (l *Lot) Admits(c *Claim, now Time) bool {
 }
 
 func (r *Reservation) allows(need Capacity, bid Rate, takes time.Duration, now Time) bool {
-	return r.Spare.Holds(need) && bid >= r.SpareBid || r.comesAfter(takes, now)
+	return r.spares(need, bid) || r.comesAfter(takes, now)
+}
+
+func (r *Reservation) spares(need Capacity, bid Rate) bool {
+	return r.Spare.Holds(need) && bid >= r.SpareBid
+}
+
+// longestBeforeReservation bounds the estimates of the jobs that would end by the reservation's start.
+// It errs on the long side, by more than [Resource.Duration] rounds.
+func (l *Lot) longestBeforeReservation(now Time) time.Duration {
+	if !l.Reservation.Held || l.Reservation.Start == Never {
+		return -1
+	}
+	return time.Duration(min((float64(l.Reservation.Start-now)+2)*l.Resource.Pace()*(1+1e-9), math.MaxInt64-1024))
 }
 
 func (r *Reservation) comesAfter(takes time.Duration, now Time) bool {

@@ -1,13 +1,8 @@
 package market
 
 import (
-	"fmt"
 	"math"
-	"slices"
 	"time"
-
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 )
 
 // Capacity is an amount of everything that a job occupies.
@@ -121,40 +116,4 @@ func (r *Resource) OfType(jobType string) bool { return jobType == "" || jobType
 // Suits reports whether the job could run here if the resource were idle.
 func (r *Resource) Suits(job *Job) bool {
 	return r.OfType(job.Type) && r.Capacity().Holds(job.Needs()) && r.grants(job.Access) && (r.Cluster == nil || r.Cluster.takes(job))
-}
-
-// WhyUnserved says why none of the lots, even when idle, would take the job at the given bid.
-// It returns "" if one would.
-func WhyUnserved(job *Job, bid Rate, lots []*Lot) string {
-	if len(lots) == 0 {
-		return "no resource is on offer"
-	}
-	// Each test narrows the lots further, so the one that leaves none is the cause.
-	lots = slices.Clone(lots)
-	noneLeft := func(passes func(*Lot) bool) bool {
-		lots = slices.DeleteFunc(lots, func(l *Lot) bool { return !passes(l) })
-		return len(lots) == 0
-	}
-	unshared, limit := "", ""
-	switch {
-	case noneLeft(func(l *Lot) bool { return l.Resource.OfType(job.Type) }):
-		return "no resource is of type " + job.Type
-	case noneLeft(func(l *Lot) bool { return l.Resource.Cores >= job.Cores }):
-		return fmt.Sprintf("no suitable resource has %d cores", job.Cores)
-	case noneLeft(func(l *Lot) bool { return l.Resource.GPUs >= job.GPUs }):
-		return "no suitable resource has " + english.Plural(job.GPUs, "GPU", "")
-	case noneLeft(func(l *Lot) bool { return l.Resource.Capacity().Memory >= job.Memory }):
-		return "no suitable resource has " + humanize.Bytes(uint64(job.Memory)) + " of memory"
-	case noneLeft(func(l *Lot) bool { return l.Resource.welcomes(job.Access) }):
-		return "no suitable resource runs this user's jobs"
-	case noneLeft(func(l *Lot) bool { unshared = l.Resource.unshared(job.Access); return unshared == "" }):
-		return "no suitable resource shares " + unshared
-	case noneLeft(func(l *Lot) bool { return l.Resource.grants(job.Access) }):
-		return "every suitable resource has let it down"
-	case noneLeft(func(l *Lot) bool { limit = l.Resource.Cluster.whyNot(job); return limit == "" }):
-		return limit
-	case noneLeft(func(l *Lot) bool { return l.LeastAskFor(job) <= bid }):
-		return "the job is worth less than any suitable resource asks"
-	}
-	return ""
 }

@@ -121,6 +121,7 @@ func (e *Entry[T]) appendTo(all []*Entry[T]) []*Entry[T] {
 type search[T any] struct {
 	lot         Lot // a pointer would escape to the heap along with the entry found
 	now         Time
+	longest     time.Duration
 	need        Capacity
 	found       *Entry[T]
 	bid, enough Rate
@@ -134,7 +135,7 @@ func (s *search[T]) enter(shelf *shelf[T]) (bound bool) {
 func (s *search[T]) mayFit(v *envelope, bound bool) bool {
 	s.need.Memory = v.memory
 	return s.lot.Ask <= v.bid && s.lot.Free.Holds(s.need) &&
-		(!bound || s.lot.Reservation.allows(s.need, v.bid, s.lot.Resource.Duration(v.length), s.now))
+		(!bound || v.length <= s.longest || s.lot.Reservation.spares(s.need, v.bid))
 }
 
 func (s *search[T]) fits(e *Entry[T], bound bool) bool {

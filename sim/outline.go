@@ -41,7 +41,7 @@ func (s *Scenario) Outline() (*Outline, error) {
 	for i := range in.jobs.Jobs {
 		claim := market.Claim{Job: &in.jobs.Jobs[i].Job, Bid: in.jobs.Jobs[i].Bid}
 		if !slices.ContainsFunc(lots, func(l *market.Lot) bool { return l.Serves(&claim) }) {
-			o.Unservable[market.WhyUnserved(claim.Job, claim.Bid, lots)]++
+			o.Unservable[market.WhyUnserved(claim.Job, claim.Bid, slices.Values(lots))]++
 		}
 	}
 	if o.CoreHours, o.Span = in.jobs.Offered(); o.Span > 0 {

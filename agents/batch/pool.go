@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tidwall/btree"
@@ -203,14 +204,14 @@ func (pools Pools) Earliest(c *market.Claim, now market.Time) (earliest *Pool, s
 
 // WhyUnserved says why no pool could ever serve the claim, or returns "" if one could.
 func (pools Pools) WhyUnserved(c *market.Claim) string {
-	for _, p := range pools {
-		if p.lot.Serves(c) {
-			return ""
+	if slices.ContainsFunc(pools, func(p *Pool) bool { return p.lot.Serves(c) }) {
+		return ""
+	}
+	return market.WhyUnserved(c.Job, c.Bid, func(yield func(*market.Lot) bool) {
+		for _, p := range pools {
+			if !yield(&p.lot) {
+				return
+			}
 		}
-	}
-	lots := make([]*market.Lot, len(pools))
-	for i, p := range pools {
-		lots[i] = &p.lot
-	}
-	return market.WhyUnserved(c.Job, c.Bid, lots)
+	})
 }

@@ -65,7 +65,7 @@ func (h *Hub) obstacleTo(job *market.Job) string {
 	case len(absent) > mostNamed:
 		absent = append(slices.Clip(absent[:mostNamed]), fmt.Sprintf("and %d more", len(absent)-mostNamed))
 	case len(absent) == 0:
-		return strings.Replace(market.WhyUnserved(job, job.Bid, lots), "suitable resource", "suitable worker", 1)
+		return strings.Replace(market.WhyUnserved(job, job.Bid, slices.Values(lots)), "suitable resource", "suitable worker", 1)
 	}
 	return "no worker that could run it is taking jobs (" + strings.Join(absent, "; ") + ")"
 }
