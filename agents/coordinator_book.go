@@ -23,6 +23,8 @@ func (l *line) balance(sellers int) market.Balance {
 	return market.Balance{Supply: l.supply, Demand: l.demand, Sellers: sellers}
 }
 
+func (l *line) books() market.Books[*request] { return market.Books[*request]{&l.book, &l.reserved} }
+
 func (l *line) head() *request { return ownerOf(l.book.Head()) }
 
 type requestState uint8

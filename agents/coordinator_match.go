@@ -165,10 +165,11 @@ func (c *Coordinator) firstMatch(u *submitter, free []*stall) *request {
 		return ownerOf(head)
 	}
 	var first *market.Entry[*request]
-	narrowest := u.book.NarrowestBefore(market.Rank{Key: math.Inf(1)})
+	books := market.Books[*request]{&u.book}
+	narrowest := books.NarrowestBefore(market.LastRank())
 	for i := len(free) - 1; i >= 0 && free[i].lot.Free.Cores >= narrowest; i-- {
-		if e := (market.Books[*request]{&u.book}).First(&free[i].lot, c.now); e != nil && (first == nil || e.Rank.Before(first.Rank)) {
-			first, narrowest = e, u.book.NarrowestBefore(e.Rank)
+		if e := books.First(&free[i].lot, c.now); e != nil && (first == nil || e.Rank.Before(first.Rank)) {
+			first, narrowest = e, books.NarrowestBefore(e.Rank)
 		}
 	}
 	if first != nil {

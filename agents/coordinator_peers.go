@@ -243,7 +243,7 @@ func (c *Coordinator) handOff(report *protocols.LoadReport) {
 		}
 		var passedOver []*market.Entry[*request]
 		for left := cmp.Or(c.Rules.Balancing.Most, math.MaxInt); left > 0 && l != nil && c.overloaded(l) && len(passedOver) < mostPassedOver; left-- {
-			r := ownerOf((market.Books[*request]{&l.book, &l.reserved}).First(&theirs.Widest, c.now))
+			r := ownerOf(l.books().First(&theirs.Widest, c.now))
 			// One that is fresh may yet find room here.
 			if r == nil || r.isFresh() || (theirs.Wanted+r.Job.Cores)*l.cores > (l.wanted()-r.Job.Cores)*theirs.Cores && theirs.Wanted+r.Job.Cores > theirs.Cores {
 				break

@@ -72,16 +72,6 @@ func (b *Book[T]) TopBid() Rate {
 	return top
 }
 
-// NarrowestBefore returns the fewest cores that an entry ranked ahead of the given rank needs, or math.MaxInt.
-func (b *Book[T]) NarrowestBefore(rank Rank) int {
-	for i := range b.shelves {
-		if b.shelves[i].first.Before(rank) {
-			return b.shelves[i].cores
-		}
-	}
-	return math.MaxInt
-}
-
 func (b *Book[T]) find(job *Job) (int, bool) {
 	// By index, as slices.BinarySearchFunc would copy each shelf that it looks at.
 	wider := func(i int) int {
@@ -155,6 +145,19 @@ func (books Books[T]) First(lot *Lot, now Time) *Entry[T] {
 		}
 	}
 	return s.found
+}
+
+// NarrowestBefore returns the fewest cores that an entry ranked ahead of the given rank needs, or math.MaxInt.
+func (books Books[T]) NarrowestBefore(rank Rank) int {
+	narrowest := math.MaxInt
+	for _, b := range books {
+		for i := 0; i < len(b.shelves) && b.shelves[i].cores < narrowest; i++ {
+			if b.shelves[i].first.Before(rank) {
+				narrowest = b.shelves[i].cores
+			}
+		}
+	}
+	return narrowest
 }
 
 // HighestBid returns the highest bid that the lot admits, or zero.

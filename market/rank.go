@@ -30,6 +30,9 @@ func (r Rank) Overdue() bool { return r.Key == overdueKey }
 // OverdueRank is the rank of a job that has waited too long: ahead of all others, oldest first.
 func OverdueRank(job *Job) Rank { return Rank{overdueKey, int64(job.Submitted), job.ID} }
 
+// LastRank is behind that of any job.
+func LastRank() Rank { return Rank{Key: math.Inf(1)} }
+
 // Order decides who is served first: the job with the lowest key.
 type Order func(job *Job, bid Rate) float64
 

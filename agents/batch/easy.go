@@ -14,9 +14,8 @@ func EASY(order market.Order) Discipline {
 
 type easy struct {
 	lines
-	// restedAs is how each pool stood when nothing more could start, and arrived lists the jobs since then.
-	restedAs []market.Lot
-	arrived  []*Waiting
+	// arrived lists the jobs since the last dispatch.
+	arrived []*Waiting
 }
 
 func (q *easy) Add(w *Waiting) {
@@ -29,9 +28,9 @@ func (q *easy) Dispatch(now market.Time) market.Time {
 	if q.arrived = q.arrived[:0]; atRest {
 		return market.Never
 	}
-	q.restedAs = q.restedAs[:0]
 	for next := q.firstThatFits(now); next != nil; next = q.firstThatFits(now) {
 		if q.aboutToFree(now) {
+			q.pools[0].rested = false // so that the next dispatch looks again
 			return market.Never
 		}
 		if !q.reserveAheadOf(next.Rank, now) {
@@ -41,38 +40,33 @@ func (q *easy) Dispatch(now market.Time) market.Time {
 		}
 	}
 	for _, p := range q.pools {
-		if p.Held.Cores == 0 && (!p.stale || !p.lot.Reservation.Held) {
-			q.restedAs = append(q.restedAs, p.lot)
-		}
+		p.rested = p.Held.Cores == 0 && (!p.stale || !p.lot.Reservation.Held)
 	}
 	return market.Never
 }
 
 // stillAtRest spares a search of the whole queue when all that has happened is that jobs came which do not fit.
 func (q *easy) stillAtRest(now market.Time) bool {
-	if len(q.restedAs) < len(q.pools) {
+	if slices.ContainsFunc(q.pools, func(p *Pool) bool { return !p.rested }) {
 		return false
 	}
-	for i, p := range q.pools {
-		if p.lot != q.restedAs[i] || p.stale && p.lot.Reservation.Held {
-			return false
-		}
-	}
 	return !slices.ContainsFunc(q.arrived, func(w *Waiting) bool {
-		return w.Waiting() && slices.ContainsFunc(q.pools, func(p *Pool) bool { return p.Admits(&w.Claim, now) })
+		return w.Waiting() && slices.ContainsFunc(q.pools, func(p *Pool) bool { return p.lot.Free.Cores >= w.Job.Cores && p.Admits(&w.Claim, now) })
 	})
 }
 
 func (q *easy) firstThatFits(now market.Time) (first *Waiting) {
+	narrowest := q.books.NarrowestBefore(market.LastRank())
 	for i, p := range q.pools {
-		// Working out a reservation is costly, and needless where nothing could start anyway.
-		books := q.forPool[i]
-		if p.lot.Free.Cores == 0 || books[0].Len()+books[len(books)-1].Len() == 0 {
+		// Working out a reservation is costly, and needless where nothing better could start anyway.
+		if p.lot.Free.Cores < narrowest {
 			continue
 		}
 		lot := p.unheld(now)
-		if w := books.First(&lot, now); w != nil && (first == nil || w.Rank.Before(first.Rank)) {
-			first = w
+		if w := q.forPool[i].First(&lot, now); w != nil && (first == nil || w.Rank.Before(first.Rank)) {
+			if first = w; i+1 < len(q.pools) {
+				narrowest = q.books.NarrowestBefore(w.Rank)
+			}
 		}
 	}
 	return first

@@ -19,9 +19,13 @@ type Pool struct {
 	lot      market.Lot
 	bookings *btree.BTreeG[Booking]
 	booked   uint64
+	// firstEnd is that of the first booking, or Never.
+	firstEnd market.Time
 	// reserved is what the reservation needs; stale says that its start must be worked out again.
 	reserved market.Capacity
 	stale    bool
+	// rested says that the lot has not changed since the queue found nothing more to start.
+	rested bool
 	// timeline is kept only for a queue that plans ahead.
 	timeline *timeline
 }
@@ -41,6 +45,7 @@ func (b Booking) endsBefore(c Booking) bool {
 func NewPool(index int, r *market.Resource) *Pool {
 	return &Pool{
 		Index:    index,
+		firstEnd: market.Never,
 		lot:      market.Lot{Resource: r, Ask: r.UnitCost(), Free: r.Capacity()},
 		bookings: btree.NewBTreeGOptions(Booking.endsBefore, btree.Options{NoLocks: true}),
 	}
@@ -50,10 +55,12 @@ func NewPool(index int, r *market.Resource) *Pool {
 func (p *Pool) Resource() *market.Resource { return p.lot.Resource }
 
 // SetAsk changes the pool's ask.
-func (p *Pool) SetAsk(ask market.Rate) { p.lot.Ask = ask }
+func (p *Pool) SetAsk(ask market.Rate) { p.lot.Ask, p.rested = ask, p.rested && ask == p.lot.Ask }
 
 // SetBacklog changes how long the site's link is expected to stay busy.
-func (p *Pool) SetBacklog(d time.Duration) { p.lot.Backlog = d }
+func (p *Pool) SetBacklog(d time.Duration) {
+	p.lot.Backlog, p.rested = d, p.rested && d == p.lot.Backlog
+}
 
 // SetCluster changes the limits and room of a resource that is a cluster, and reports whether they differ.
 func (p *Pool) SetCluster(limits *market.Cluster, room market.Room) (changed bool) {
@@ -62,6 +69,7 @@ func (p *Pool) SetCluster(limits *market.Cluster, room market.Room) (changed boo
 		p.lot.Resource.Cluster = limits
 	}
 	changed, p.lot.Room = changed || room != p.lot.Room, room
+	p.rested = p.rested && !changed
 	return changed
 }
 
@@ -98,7 +106,8 @@ func (p *Pool) Occupy(job *market.Job, now market.Time) Booking {
 	p.booked++
 	b := Booking{now.Add(p.lot.Resource.Takes(job)), p.booked, job.Needs()}
 	p.bookings.Set(b)
-	p.lot.Free, p.stale = p.lot.Free.Minus(b.need), true
+	p.firstEnd = min(p.firstEnd, b.end)
+	p.lot.Free, p.stale, p.rested = p.lot.Free.Minus(b.need), true, false
 	if p.timeline != nil {
 		p.timeline.forget(now)
 		p.timeline.take(now, b.end, b.need)
@@ -108,8 +117,13 @@ func (p *Pool) Occupy(job *market.Job, now market.Time) Booking {
 
 // Vacate gives back a booking's capacity.
 func (p *Pool) Vacate(b Booking, now market.Time) {
-	p.bookings.Delete(b)
-	p.lot.Free, p.stale = p.lot.Free.Plus(b.need), true
+	if p.bookings.Delete(b); b.end == p.firstEnd {
+		p.firstEnd = market.Never
+		if first, ok := p.bookings.Min(); ok {
+			p.firstEnd = first.end
+		}
+	}
+	p.lot.Free, p.stale, p.rested = p.lot.Free.Plus(b.need), true, false
 	if p.timeline != nil {
 		p.timeline.give(now, b.end, b.need)
 		p.timeline.gained = true
@@ -152,7 +166,7 @@ func (p *Pool) CanReserve(c *market.Claim) bool {
 // Reserve replaces the pool's reservation with one for the claim.
 func (p *Pool) Reserve(c *market.Claim) {
 	p.lot.Reservation = market.Reservation{Held: true, For: c.Rank}
-	p.reserved, p.stale = c.Job.Needs(), true
+	p.reserved, p.stale, p.rested = c.Job.Needs(), true, false
 }
 
 // reservedFor reports whether the pool's reservation is this job's.
@@ -163,14 +177,8 @@ func (p *Pool) reservedFor(job market.JobID) bool {
 // Release ends the reservation if it is this job's.
 func (p *Pool) Release(job market.JobID) {
 	if p.reservedFor(job) {
-		p.lot.Reservation = market.Reservation{}
+		p.lot.Reservation, p.rested = market.Reservation{}, false
 	}
-}
-
-// endsAt reports whether the first job to end is expected to do so at exactly this instant.
-func (p *Pool) endsAt(now market.Time) bool {
-	b, ok := p.bookings.Min()
-	return ok && b.end == now
 }
 
 // Pools are the resources of one site.
@@ -179,7 +187,7 @@ type Pools []*Pool
 // Best returns the pool with the best offer to start the claim now, or nil.
 func (pools Pools) Best(c *market.Claim, now market.Time) (best *Pool, offer market.Offer) {
 	for _, p := range pools {
-		if !p.Admits(c, now) {
+		if p.lot.Free.Cores < c.Job.Cores || best != nil && p.lot.Ask > offer.Ask || !p.Admits(c, now) {
 			continue
 		}
 		if o := p.lot.Offer(c.Job); best == nil || o.Beats(offer) {

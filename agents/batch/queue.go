@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gridmarket-go/gridmarket/market"
@@ -91,7 +90,7 @@ func (l *lines) release(w *Waiting) {
 }
 
 func (l *lines) Protect(now market.Time) {
-	for l.reserveAheadOf(market.Rank{Key: math.Inf(1)}, now) {
+	for l.reserveAheadOf(market.LastRank(), now) {
 	}
 }
 
@@ -113,5 +112,5 @@ func (l *lines) reserveAheadOf(rank market.Rank, now market.Time) bool {
 // aboutToFree reports whether a job is due to end at this very instant. The queue then waits for
 // that event, so that it never decides on cores that are busy only by the order of simultaneous events.
 func (l *lines) aboutToFree(now market.Time) bool {
-	return slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.endsAt(now) })
+	return slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.firstEnd == now })
 }
