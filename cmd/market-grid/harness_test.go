@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -53,6 +54,8 @@ type member struct {
 	dir, cwd  string
 	extraPath string
 	env       []string
+	// program is what its commands run, if not market-grid.
+	program string
 }
 
 func newMember(t *testing.T, name string) *member {
@@ -67,7 +70,7 @@ func (m *member) command(ctx context.Context, args ...string) *exec.Cmd {
 	if err != nil {
 		m.t.Fatal(err)
 	}
-	c := exec.CommandContext(ctx, path, args...)
+	c := exec.CommandContext(ctx, cmp.Or(m.program, path), args...)
 	c.Dir, c.WaitDelay = m.cwd, time.Second
 	c.Env = append(slices.Concat(os.Environ(), m.env), home.Variable+"="+m.dir, "PATH="+m.extraPath+"/usr/bin:/bin", "GORACE=atexit_sleep_ms=0")
 	return c
@@ -213,6 +216,19 @@ func (n *node) said() string {
 	return n.log.String()
 }
 
+// awaitSaying returns once the node has printed the words.
+func (n *node) awaitSaying(words string) {
+	n.t.Helper()
+	eventually(n.t, n.name+" says "+words, func() bool {
+		select {
+		case <-n.exited:
+			n.t.Fatalf("%s has exited: %q", n.name, n.args)
+		default:
+		}
+		return strings.Contains(n.said(), words)
+	})
+}
+
 func newNode(m *member, args ...string) *node {
 	n := &node{member: m, args: args}
 	m.t.Cleanup(func() {
@@ -296,7 +312,7 @@ func (g grid) addWorker(name string, flags ...string) *node {
 		flags = append(flags, "--only-users", "ann,bob,"+g.login().Name)
 	}
 	worker := newNode(newMember(g.t, name), slices.Concat([]string{"join", g.run("invite", "worker", name), "--cores", "1"}, steady, flags)...)
-	eventually(g.t, name+" is on the market", func() bool { return strings.Contains(worker.said(), " offers ") })
+	worker.awaitSaying(" offers ")
 	return worker
 }
 

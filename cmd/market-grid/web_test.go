@@ -11,12 +11,14 @@ import (
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
-// serveWeb starts market-grid web, and returns the two parts of the address that it prints.
-func (m *member) serveWeb() (origin, key string) {
-	m.t.Helper()
-	gateway, address := newNode(m, "web"), regexp.MustCompile(`(http://127\.0\.0\.1:\d+)/#key=(\w+)\n`)
-	eventually(m.t, "web prints its address", func() bool { return address.MatchString(gateway.said()) })
-	parts := address.FindStringSubmatch(gateway.said())
+func (m *member) serveWeb() (origin, key string) { return newNode(m, "web").webAddress() }
+
+// webAddress returns the two parts of the address that market-grid web prints.
+func (n *node) webAddress() (origin, key string) {
+	n.t.Helper()
+	address := regexp.MustCompile(`(http://127\.0\.0\.1:\d+)/#key=(\w+)\n`)
+	eventually(n.t, "web prints its address", func() bool { return address.MatchString(n.said()) })
+	parts := address.FindStringSubmatch(n.said())
 	return parts[1], parts[2]
 }
 
