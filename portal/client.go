@@ -10,39 +10,10 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 )
-
-// Prefix starts the path of every call.
-const Prefix = "/api/v1"
-
-// The ways in which a call fails without an answer. The errors that a [Client] returns wrap them.
-var (
-	// ErrUnreachable means that the call did not reach the hub.
-	ErrUnreachable = errors.New("cannot reach the hub")
-	// ErrInterrupted means that the connection broke, so the hub may or may not have acted.
-	ErrInterrupted = errors.New("the connection to the hub broke")
-	// ErrWrongHub means that what answers at the hub's address does not have the hub's key.
-	ErrWrongHub = errors.New("what answers there is not the hub that issued this login")
-)
-
-// Error is the hub's refusal of a call.
-type Error struct {
-	// Status is the HTTP status.
-	Status  int    `json:"-"`
-	Message string `json:"error"`
-}
-
-func (e *Error) Error() string { return e.Message }
-
-// StatusOf returns the HTTP status with which the hub refused a call, or zero if it did not.
-func StatusOf(err error) int {
-	if refusal, ok := errors.AsType[*Error](err); ok {
-		return refusal.Status
-	}
-	return 0
-}
 
 // Client calls one hub. It is safe for concurrent use.
 type Client struct {
@@ -56,7 +27,7 @@ type Client struct {
 func NewClient(login Login) *Client {
 	c := &Client{login: login}
 	c.http.Transport = &http.Transport{
-		DialTLSContext:      func(ctx context.Context, _, _ string) (net.Conn, error) { return c.Dial(ctx) },
+		DialTLSContext:      func(ctx context.Context, _, _ string) (net.Conn, error) { return c.dial(ctx) },
 		MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute, ResponseHeaderTimeout: 2 * time.Minute, DisableCompression: true,
 	}
 	return c
@@ -67,13 +38,13 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 
 const dialTimeout = 5 * time.Second
 
-// Dial returns a connection to the hub, once that has shown its key.
-func (c *Client) Dial(ctx context.Context) (conn net.Conn, err error) {
+// dial returns a connection to the hub, once that has shown its key.
+func (c *Client) dial(ctx context.Context) (conn net.Conn, err error) {
 	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: &tls.Config{
 		MinVersion:         tls.VersionTLS13,
 		InsecureSkipVerify: true, // no authority vouches for a hub: its key is pinned instead
 		VerifyConnection: func(state tls.ConnectionState) error {
-			if PinOf(state.PeerCertificates[0]) != c.login.Pin {
+			if wire.PinOf(state.PeerCertificates[0]) != c.login.Pin {
 				return ErrWrongHub
 			}
 			return nil
@@ -92,22 +63,25 @@ func (c *Client) Dial(ctx context.Context) (conn net.Conn, err error) {
 	return nil, errors.Join(failures...)
 }
 
-// NewRequest returns a call of the API for [Client.Do]. The path is without [Prefix].
-func (c *Client) NewRequest(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(ctx, method, "https://hub"+Prefix+path, body)
-	if err == nil {
-		request.Header.Set("Authorization", "Bearer "+c.login.Secret)
-	}
-	return request, err
+// address returns a copy of a request that is for the hub and has the login, whatever host and login it named.
+func (c *Client) address(request *http.Request) *http.Request {
+	request = request.Clone(request.Context())
+	u := request.URL
+	u.Scheme, u.Host, u.Path, u.RawPath = "https", "hub", wire.Prefix+u.Path, wire.Prefix+u.EscapedPath()
+	request.Host, request.RequestURI = "", ""
+	request.Header.Set("Authorization", "Bearer "+c.login.Secret)
+	return request
 }
 
-// Do makes a call. It returns a response, whose body the caller must close, only if the hub agreed.
+// Do makes any call of the API. The request's URL is the path after /api/v1, such as "/tasks?all=true".
+// It returns a response, whose body the caller must close, only if the hub agreed.
 func (c *Client) Do(request *http.Request) (*http.Response, error) {
-	response, err := c.http.Do(request)
+	response, err := c.http.Do(c.address(request))
 	if err != nil {
 		return nil, broken(request.Context(), err)
 	}
 	if response.StatusCode < http.StatusBadRequest {
+		response.Body = answerBody{request.Context(), response.Body}
 		return response, nil
 	}
 	defer response.Body.Close()
@@ -118,20 +92,7 @@ func (c *Client) Do(request *http.Request) (*http.Response, error) {
 	return nil, refusal
 }
 
-func broken(ctx context.Context, err error) error {
-	if cause, ok := errors.AsType[*url.Error](err); ok {
-		err = cause.Err
-	}
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case errors.Is(err, ErrUnreachable):
-		return err
-	}
-	return fmt.Errorf("%w: %w", ErrInterrupted, err)
-}
-
-// Call sends in, unless it is nil, as JSON, and likewise reads the answer into out.
+// Call is [Client.Do] for JSON: it sends in, unless that is nil, and likewise reads the answer into out.
 func (c *Client) Call(ctx context.Context, method, path string, in, out any) error {
 	var body bytes.Buffer
 	if in != nil {
@@ -139,27 +100,25 @@ func (c *Client) Call(ctx context.Context, method, path string, in, out any) err
 			return err
 		}
 	}
-	request, err := c.NewRequest(ctx, method, path, &body)
+	request, err := http.NewRequestWithContext(ctx, method, path, &body)
 	if err != nil {
 		return err
 	}
-	return c.receive(request, out)
-}
-
-func (c *Client) receive(request *http.Request, out any) error {
 	response, err := c.Do(request)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	if err != nil {
-		return broken(request.Context(), err)
-	}
-	if out == nil {
-		return nil
+	if err != nil || out == nil {
+		return err
 	}
 	return json.Unmarshal(text, out)
+}
+
+func get[T any](ctx context.Context, c *Client, path string) (answer T, err error) {
+	err = c.Call(ctx, http.MethodGet, path, nil, &answer)
+	return answer, err
 }
 
 // Persist repeats a call for as long as the hub is out of reach or asks for patience.
@@ -167,8 +126,8 @@ func (c *Client) Persist(ctx context.Context, call func() error) error {
 	const shortest, longest = 20 * time.Millisecond, time.Second
 	for pause := shortest; ; pause = min(2*pause, longest) {
 		err := call()
-		down := errors.Is(err, ErrUnreachable) && !errors.Is(err, ErrWrongHub) || errors.Is(err, ErrInterrupted) || StatusOf(err) == http.StatusServiceUnavailable
-		if !down && StatusOf(err) != http.StatusTooManyRequests {
+		down := errors.Is(err, ErrUnreachable) && !errors.Is(err, ErrWrongHub) || errors.Is(err, ErrInterrupted) || errors.Is(err, ErrUnavailable)
+		if !down && !errors.Is(err, ErrTooFast) {
 			return err
 		}
 		if down && pause == shortest && c.Outage != nil {

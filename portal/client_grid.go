@@ -6,6 +6,11 @@ import (
 	"net/url"
 )
 
+// Identity returns that of the client's login, which must be a user's.
+func (c *Client) Identity(ctx context.Context) (Identity, error) {
+	return get[Identity](ctx, c, "/login")
+}
+
 // Nodes lists the workers.
 func (c *Client) Nodes(ctx context.Context) ([]Node, error) { return get[[]Node](ctx, c, "/nodes") }
 

@@ -5,8 +5,6 @@ package portal
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +13,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 )
 
 // resubmitFor is how long Submit tries to learn what became of a submission that got no answer.
@@ -31,7 +31,7 @@ func (c *Client) Submit(ctx context.Context, job Submission, inputs func(io.Writ
 	if err = send(); errors.Is(err, ErrInterrupted) {
 		patience, cancel := context.WithTimeout(ctx, resubmitFor)
 		defer cancel()
-		if err = c.Persist(patience, send); err != nil && StatusOf(err) == 0 {
+		if err = c.Persist(patience, send); err != nil && !errors.As(err, new(*Error)) {
 			err = fmt.Errorf("the job may or may not have been stored: %w", err)
 		}
 	}
@@ -44,13 +44,17 @@ func (c *Client) submit(ctx context.Context, job Submission, inputs func(io.Writ
 	}
 	boundary := multipart.NewWriter(nil).Boundary()
 	header := http.Header{"Content-Type": {"multipart/form-data; boundary=" + boundary}}
-	return c.Upload(ctx, http.MethodPost, "/jobs", header, stored, func(w io.Writer) error {
+	answer, err := wire.Upload(ctx, c, http.MethodPost, "/jobs", header, func(w io.Writer) error {
 		form := multipart.NewWriter(w)
 		if err := form.SetBoundary(boundary); err != nil {
 			return err
 		}
 		return writeForm(form, job, inputs)
 	})
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(answer, stored)
 }
 
 func writeForm(form *multipart.Writer, job Submission, inputs func(io.Writer) error) error {
@@ -65,19 +69,14 @@ func writeForm(form *multipart.Writer, job Submission, inputs func(io.Writer) er
 	if err != nil {
 		return err
 	}
-	sum := sha256.New()
-	if err := inputs(io.MultiWriter(archive, sum)); err != nil {
+	_, checksum, err := wire.Copy(archive, inputs)
+	if err != nil {
 		return err
 	}
-	return errors.Join(form.WriteField("sha256", hex.EncodeToString(sum.Sum(nil))), form.Close())
+	return errors.Join(form.WriteField("sha256", checksum), form.Close())
 }
 
 func about(ref, what string) string { return "/jobs/" + url.PathEscape(ref) + what }
-
-func get[T any](ctx context.Context, c *Client, path string) (answer T, err error) {
-	err = c.Call(ctx, http.MethodGet, path, nil, &answer)
-	return answer, err
-}
 
 // Jobs lists the user's jobs that have not ended or did so within a day. With all, it lists the
 // older ones too and, for the hub's owner, every user's. Unless last is zero, it lists only the newest so many.
@@ -129,18 +128,18 @@ func (c *Client) Logs(ctx context.Context, ref string, follow bool, read func(Lo
 	var at LogPosition
 	resume := func() error {
 		query := fmt.Sprintf("/logs?follow=%t&task=%d&attempt=%d&stdout=%d&stderr=%d", follow, at.Task, at.Attempt, at.Stdout, at.Stderr)
-		body, err := c.open(ctx, about(ref, query))
+		response, err := wire.Get(ctx, c, about(ref, query))
 		if err != nil {
 			return err
 		}
-		defer body.Body.Close()
-		for entries := json.NewDecoder(body.Body); ; {
+		defer response.Body.Close()
+		for entries := json.NewDecoder(response.Body); ; {
 			var entry LogEntry
 			if err := entries.Decode(&entry); err != nil {
 				return broken(ctx, err)
 			}
 			if entry.End && entry.Reason != "" {
-				return errors.New(entry.Reason)
+				return &Error{Status: http.StatusInternalServerError, Message: entry.Reason}
 			} else if entry.End {
 				return nil
 			}
@@ -158,5 +157,5 @@ func (c *Client) Logs(ctx context.Context, ref string, follow bool, read func(Lo
 
 // Files writes the files of one task to w, as a tar archive. If it fails, what it wrote must not be used.
 func (c *Client) Files(ctx context.Context, ref string, w io.Writer) error {
-	return c.Download(ctx, about(ref, "/files"), w)
+	return wire.Download(ctx, c, about(ref, "/files"), w)
 }

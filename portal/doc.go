@@ -2,4 +2,6 @@
 //
 // A [Login] comes from redeeming an invitation with [Join], or from the file that `market-grid join`
 // saved. With it, [NewClient] gives a [Client] that submits jobs and follows them.
+//
+// A call that the hub refuses returns an [*Error], which matches one of [ErrNotFound] and its like.
 package portal

@@ -17,11 +17,29 @@ const (
 	Hub    Role = "hub"
 )
 
+// Identity says whose a login is.
+type Identity struct {
+	Name string `json:"name"`
+	Role Role   `json:"role"`
+}
+
+// NodeState says whether a worker takes jobs.
+type NodeState string
+
+// The states of a worker. It takes jobs only while it is Online, and is Drained once Draining has left it none.
+const (
+	Online   NodeState = "online"
+	Paused   NodeState = "paused"
+	Draining NodeState = "draining"
+	Drained  NodeState = "drained"
+	Offline  NodeState = "offline"
+)
+
 // Node is a worker as the hub last heard of it.
 type Node struct {
-	Name string `json:"name"`
-	// State is "online", "paused", "draining", "drained" or "offline". Reason says why it is paused.
-	State  string    `json:"state"`
+	Name  string    `json:"name"`
+	State NodeState `json:"state"`
+	// Reason says why it is paused.
 	Reason string    `json:"reason,omitempty"`
 	Seen   time.Time `json:"seen,omitzero"`
 

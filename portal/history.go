@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/url"
 	"time"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 )
 
 // History is what a replay needs to know of a grid, beside its runs.
@@ -51,7 +53,7 @@ type HistoryEntry struct {
 // History reads the runs of all users' jobs that were submitted since a time, in order of submission.
 // Only the hub's owner may.
 func (c *Client) History(ctx context.Context, since time.Time, read func(*Run) error) (*History, error) {
-	response, err := c.open(ctx, "/history?since="+url.QueryEscape(since.Format(time.RFC3339Nano)))
+	response, err := wire.Get(ctx, c, "/history?since="+url.QueryEscape(since.Format(time.RFC3339Nano)))
 	if err != nil {
 		return nil, err
 	}

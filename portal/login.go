@@ -2,16 +2,12 @@ package portal
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/x509"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"os"
-	"slices"
 	"strings"
 )
 
@@ -19,17 +15,12 @@ import (
 type Login struct {
 	// Addresses are tried in order. Each is HOST:PORT.
 	Addresses []string `json:"addresses"`
-	// Pin is the [PinOf] the hub's certificate.
-	Pin    string `json:"pin"`
+	// Pin is the SHA-256 of the hub's public key in base64, as curl's --pinnedpubkey takes it.
+	Pin string `json:"pin"`
+	// Secret is the bearer token of each call.
 	Secret string `json:"secret"`
 	Name   string `json:"name,omitempty"`
 	Role   Role   `json:"role,omitempty"`
-}
-
-// PinOf returns the SHA-256 of a certificate's public key in base64, as curl's --pinnedpubkey takes it.
-func PinOf(certificate *x509.Certificate) string {
-	sum := sha256.Sum256(certificate.RawSubjectPublicKeyInfo)
-	return base64.StdEncoding.EncodeToString(sum[:])
 }
 
 // ReadLogin reads a login that market-grid saved, such as user.json in its folder.
@@ -45,14 +36,6 @@ func ReadLogin(file string) (login Login, err error) {
 }
 
 func (l Login) complete() bool { return len(l.Addresses) > 0 && l.Pin != "" && l.Secret != "" }
-
-// Local reports whether the hub can be reached only from its own machine.
-func (l Login) Local() bool {
-	return !slices.ContainsFunc(l.Addresses, func(address string) bool {
-		parsed, err := netip.ParseAddrPort(address)
-		return err != nil || !parsed.Addr().IsLoopback()
-	})
-}
 
 const tokenPrefix = "gm1_"
 

@@ -3,16 +3,14 @@ package portal
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 )
 
 // A hub's NATS server shares the portal's port and its TLS: a member asks for its HTTP connection to be upgraded.
-
-// LinkPath is that of the call that becomes a NATS connection.
-const LinkPath = "/link"
 
 // Tunnel connects to a hub's own NATS server. It is a dialer for nats.SetCustomDialer.
 type Tunnel struct {
@@ -27,13 +25,14 @@ func (c *Client) Tunnel(ctx context.Context) Tunnel { return Tunnel{ctx, c} }
 func (t Tunnel) Dial(_, _ string) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(t.ctx, 30*time.Second)
 	defer cancel()
-	request, err := t.client.NewRequest(ctx, http.MethodGet, LinkPath, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, wire.LinkPath, nil)
 	if err != nil {
 		return nil, err
 	}
+	request = t.client.address(request)
 	request.Header.Set("Connection", "upgrade")
 	request.Header.Set("Upgrade", "nats")
-	conn, err := t.client.Dial(ctx)
+	conn, err := t.client.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +43,7 @@ func (t Tunnel) Dial(_, _ string) (net.Conn, error) {
 		response, err = http.ReadResponse(upgraded.reader, request)
 	}
 	if err == nil && response.StatusCode != http.StatusSwitchingProtocols {
-		err = fmt.Errorf("the hub refused to carry messages: %s", response.Status)
+		err = &Error{Status: response.StatusCode, Message: "the hub refused to carry messages: " + response.Status}
 	}
 	if err != nil {
 		conn.Close()

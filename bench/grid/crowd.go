@@ -26,7 +26,7 @@ func (b *bench) crowd() {
 				return len(nodes) == size.workers && !slices.ContainsFunc(nodes, func(n portal.Node) bool { return !test(n) })
 			}
 		}
-		until("all workers are online", allAre(func(n portal.Node) bool { return n.State == "online" }))
+		until("all workers are online", allAre(func(n portal.Node) bool { return n.State == portal.Online }))
 		submit := timed(func() { f.run("submit", "--array", fmt.Sprintf("1-%d", size.tasks+size.workers), "sleep", "600") })
 		until("all workers are busy", allAre(func(n portal.Node) bool { return n.Jobs == 1 }))
 		fmt.Printf("| %d | %d | %s |", size.workers, size.tasks, ms(submit))
@@ -40,7 +40,7 @@ func (b *bench) crowd() {
 			hub = f.start("up")
 			until("the hub is back", func() bool { return f.command("jobs").Run() == nil })
 		})
-		until("all workers are back", allAre(func(n portal.Node) bool { return n.State == "online" && n.Jobs == 1 }))
+		until("all workers are back", allAre(func(n portal.Node) bool { return n.State == portal.Online && n.Jobs == 1 }))
 		cancel := timed(func() { f.run("cancel", "1"); must(client.Wait(context.Background(), "1")) })
 		fmt.Printf(" %s | %s | %d MiB |\n", ms(restart), ms(cancel), max(peak, peakMemory(hub.Process.Pid))>>20)
 		b.stopNodes()

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/slurm/slurmtest"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -148,7 +149,7 @@ func followHubs(t *testing.T, p *page) {
 
 func followWeb(t *testing.T, p *page) {
 	origin, key := p.leave(newGrid(t).member, "market-grid web", "#key=").webAddress()
-	if status, body := send(t, &http.Transport{DisableKeepAlives: true}, requestWith(t, "GET", origin+portal.Prefix+"/jobs", key)); status != http.StatusOK {
+	if status, body := send(t, &http.Transport{DisableKeepAlives: true}, requestWith(t, "GET", origin+wire.Prefix+"/jobs", key)); status != http.StatusOK {
 		t.Errorf("the page's call gave %d: %s", status, body)
 	}
 }

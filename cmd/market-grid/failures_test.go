@@ -221,6 +221,27 @@ func TestDamagedStoreIsNeverAFreshStart(t *testing.T) {
 	}
 }
 
+func TestDamagedInputsAreNotUsed(t *testing.T) {
+	t.Parallel()
+	for _, at := range []int64{0, 1 << 20} { // in a header, and in the content
+		g := newGrid(t)
+		g.write("data", strings.Repeat("x", 2<<20))
+		ids := []string{g.run("submit", "--retries", "0", "cat", "data"), g.run("submit", "--retries", "0", "--array", "0-1", "cat", "data")}
+		archives, _ := filepath.Glob(filepath.Join(g.dir, "hub/inputs/*"))
+		for _, path := range archives {
+			content, _ := os.ReadFile(path)
+			content[at] = 0xff
+			_ = os.WriteFile(path, content, 0o600)
+		}
+		g.addWorker("desk")
+		for _, id := range ids {
+			if task := g.await(id+".0", portal.Failed); !strings.Contains(task.Reason, "checksum") || task.ExitCode != nil {
+				t.Errorf("a task with damaged inputs: %+v", task)
+			}
+		}
+	}
+}
+
 // TestEveryAcknowledgedJobEndsOnce kills and freezes the hub and three workers at random.
 func TestEveryAcknowledgedJobEndsOnce(t *testing.T) {
 	t.Parallel()

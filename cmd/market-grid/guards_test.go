@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/link"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -27,7 +28,7 @@ import (
 
 func wantStatus(t *testing.T, status int, what string, err error) {
 	t.Helper()
-	if portal.StatusOf(err) != status {
+	if !errors.Is(err, &portal.Error{Status: status}) {
 		t.Errorf("%s gave %v, not status %d", what, err, status)
 	}
 }
@@ -45,9 +46,9 @@ func TestEveryCallNeedsTheRightLogin(t *testing.T) {
 		status int
 		calls  []string
 	}{
-		{stranger, http.StatusUnauthorized, []string{"GET /jobs", "POST /jobs", "GET /nodes", "POST /join", "GET " + portal.LinkPath, "GET /nothing"}},
+		{stranger, http.StatusUnauthorized, []string{"GET /jobs", "POST /jobs", "GET /nodes", "POST /join", "GET " + wire.LinkPath, "GET /nothing"}},
 		{invited, http.StatusUnauthorized, []string{"GET /jobs", "GET /nodes"}},
-		{g.addUser("ann").login(), http.StatusForbidden, []string{"POST /invitations", "POST /grants", "DELETE /members/desk", "POST /peers", "GET " + portal.LinkPath, "POST /join"}},
+		{g.addUser("ann").login(), http.StatusForbidden, []string{"POST /invitations", "POST /grants", "DELETE /members/desk", "POST /peers", "GET " + wire.LinkPath, "POST /join"}},
 		{worker, http.StatusForbidden, []string{"POST /jobs", "GET /tasks", "GET /jobs/" + id + "/logs", "POST /grants", "GET /peer/charges"}},
 	} {
 		for _, call := range c.calls {
@@ -55,7 +56,7 @@ func TestEveryCallNeedsTheRightLogin(t *testing.T) {
 			wantStatus(t, c.status, call, portal.NewClient(c.who).Call(t.Context(), method, path, nil, nil))
 		}
 	}
-	if response, err := http.Get("http://" + stranger.Addresses[0] + portal.Prefix + "/nodes"); err == nil {
+	if response, err := http.Get("http://" + stranger.Addresses[0] + wire.Prefix + "/nodes"); err == nil {
 		if response.Body.Close(); response.StatusCode != http.StatusBadRequest {
 			t.Errorf("a call without TLS got %s", response.Status)
 		}
@@ -354,7 +355,7 @@ func TestRequestsPastTheLimitsAreRefused(t *testing.T) {
 		for range 4 {
 			callers.Go(func() {
 				for i := 0; i < 25_000 && !refused.Load(); i++ {
-					if _, err := client.Peers(flood); portal.StatusOf(err) == http.StatusTooManyRequests {
+					if _, err := client.Peers(flood); errors.Is(err, portal.ErrTooFast) {
 						refused.Store(true)
 					} else if errors.Is(err, context.DeadlineExceeded) {
 						return

@@ -316,9 +316,9 @@ func (g grid) addWorker(name string, flags ...string) *node {
 	return worker
 }
 
-func (g grid) awaitNode(name, state string) (found portal.Node) {
+func (g grid) awaitNode(name string, state portal.NodeState) (found portal.Node) {
 	g.t.Helper()
-	eventually(g.t, name+" is "+state, func() bool {
+	eventually(g.t, name+" is "+string(state), func() bool {
 		return slices.ContainsFunc(query[[]portal.Node](g.member, "nodes"), func(n portal.Node) bool { found = n; return n.Name == name && n.State == state })
 	})
 	return found

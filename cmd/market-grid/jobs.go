@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/http"
 	"os"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/cobra"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -60,11 +60,7 @@ func jobsCommand() *cobra.Command {
 
 // copyTasks prints the hub's list as it comes, which has a task on each line and can be long.
 func copyTasks(c *cobra.Command, hub *portal.Client, all bool) error {
-	request, err := hub.NewRequest(c.Context(), http.MethodGet, fmt.Sprintf("/tasks?all=%t", all), nil)
-	if err != nil {
-		return err
-	}
-	response, err := hub.Do(request)
+	response, err := wire.Get(c.Context(), hub, fmt.Sprintf("/tasks?all=%t", all))
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -147,7 +146,7 @@ func redeem(ctx context.Context, dir home.Dir, file, token string) (portal.Login
 		hub := portal.NewClient(login)
 		defer hub.Close()
 		switch _, err := hub.Accounts(ctx); {
-		case portal.StatusOf(err) == http.StatusUnauthorized:
+		case errors.Is(err, portal.ErrUnauthorized):
 		case same && err == nil:
 			return login, dir.Save(file, login)
 		case same:

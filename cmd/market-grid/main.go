@@ -4,7 +4,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -83,8 +82,7 @@ func withHub(run func(c *cobra.Command, hub *portal.Client, args []string) error
 
 // asInputError marks the refusals that come from what the user gave.
 func asInputError(err error) error {
-	switch portal.StatusOf(err) {
-	case http.StatusBadRequest, http.StatusNotFound, http.StatusRequestEntityTooLarge:
+	if errors.Is(err, portal.ErrInvalid) || errors.Is(err, portal.ErrNotFound) || errors.Is(err, portal.ErrTooLarge) {
 		return &input.Error{Err: err}
 	}
 	return err

@@ -1,22 +1,21 @@
 package main
 
 import (
-	"context"
+	"crypto/tls"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
 // visit gets a path from the hub with a secret, which may be empty.
 func (g grid) visit(path, secret string) (status int, body string) {
 	g.t.Helper()
-	client := g.client()
-	pinned := &http.Transport{DisableKeepAlives: true, DialTLSContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return client.Dial(ctx) }}
-	return send(g.t, pinned, requestWith(g.t, http.MethodGet, "https://hub"+path, secret))
+	trusting := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	return send(g.t, trusting, requestWith(g.t, http.MethodGet, "https://"+g.login().Addresses[0]+path, secret))
 }
 
 func requestWith(t *testing.T, method, url, secret string) *http.Request {
@@ -67,7 +66,7 @@ func TestMetricsNeedALoginAndShowTheMarket(t *testing.T) {
 		}
 	}
 	eventually(t, "a sample shows the demand", func() bool {
-		_, samples := g.visit(portal.Prefix+"/market", ann.login().Secret)
+		_, samples := g.visit(wire.Prefix+"/market", ann.login().Secret)
 		return strings.Contains(samples, `"supply":1,"demand":20,"used":2,"waiting":5,"running":1,"price":2,"ask":2`)
 	})
 	gate.open(t)

@@ -45,8 +45,8 @@ func nodeTable(nodes []portal.Node) string {
 	t.AppendHeader(table.Row{"Worker", "State", "Cores used", "Load", "Free memory", "Free disk", "GPUs", "Price", "Note"})
 	terminal.AlignRight(t, 3, 6)
 	for _, n := range nodes {
-		row := table.Row{n.Name, terminal.Cell(n.State), fmt.Sprintf("%d of %d", n.UsedCores, n.Cores), fmt.Sprintf("%.1f", n.Load), size(n.FreeMemory), size(n.FreeDisk)}
-		if n.State == "offline" {
+		row := table.Row{n.Name, terminal.Cell(string(n.State)), fmt.Sprintf("%d of %d", n.UsedCores, n.Cores), fmt.Sprintf("%.1f", n.Load), size(n.FreeMemory), size(n.FreeDisk)}
+		if n.State == portal.Offline {
 			row[3], row[4], row[5] = "-", "-", "-"
 		}
 		t.AppendRow(append(row, n.GPUs, credits(n.Price), terminal.Cell(conditions(n))))
@@ -56,7 +56,7 @@ func nodeTable(nodes []portal.Node) string {
 
 func conditions(n portal.Node) string {
 	parts := []string{n.Reason}
-	if p := n.Slurm; p != nil && n.State != "offline" {
+	if p := n.Slurm; p != nil && n.State != portal.Offline {
 		parts = append(parts, fmt.Sprintf("Slurm partition %s, with %s free and %d of these jobs in its queue", p.Name, terminal.Count(p.FreeCores, "core"), p.Waiting))
 	}
 	if len(n.Shares) > 0 {
@@ -78,9 +78,9 @@ func drainCommand() *cobra.Command {
 		Example: "  market-grid drain --wait && reboot",
 		RunE: func(c *cobra.Command, _ []string) error {
 			if wait {
-				return setDraining(c, true, "drained")
+				return setDraining(c, true, portal.Drained)
 			}
-			return setDraining(c, true, "draining", "drained")
+			return setDraining(c, true, portal.Draining, portal.Drained)
 		},
 	}
 	c.Flags().BoolVar(&wait, "wait", false, "return only when its jobs have ended")
@@ -91,12 +91,12 @@ func resumeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "resume", Short: "Have this machine's worker take jobs again", Args: cobra.NoArgs,
 		Example: "  market-grid resume",
-		RunE:    func(c *cobra.Command, _ []string) error { return setDraining(c, false, "online", "paused") },
+		RunE:    func(c *cobra.Command, _ []string) error { return setDraining(c, false, portal.Online, portal.Paused) },
 	}
 }
 
 // setDraining needs no hub, but where there is one it returns only when that shows one of the states.
-func setDraining(c *cobra.Command, draining bool, states ...string) error {
+func setDraining(c *cobra.Command, draining bool, states ...portal.NodeState) error {
 	dir, err := dirOf(c)
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func setDraining(c *cobra.Command, draining bool, states ...string) error {
 			return fmt.Errorf("the worker has been told, but the hub cannot confirm it: %w", failed)
 		}
 		i := slices.IndexFunc(nodes, func(n portal.Node) bool { return n.Name == login.Name })
-		if i >= 0 && (slices.Contains(states, nodes[i].State) || nodes[i].State == "offline") {
+		if i >= 0 && (slices.Contains(states, nodes[i].State) || nodes[i].State == portal.Offline) {
 			note("%s is %s.", login.Name, nodes[i].State)
 			break
 		}

@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/web"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -76,18 +78,18 @@ func TestListsComeInPagesAndShowOnlyOnesOwn(t *testing.T) {
 		{ann, "", 30, 25, true}, {ann, "before=6", 5, 5, false}, {ann, "open=1", 29, 25, true},
 		{bob, "all=1", 0, 0, false}, {g.member, "", 0, 0, false}, {g.member, "all=1", 30, 25, true},
 	} {
-		page := ask[portal.JobPage](want.who, "/job-page?"+want.query)
+		page := ask[web.JobPage](want.who, "/job-page?"+want.query)
 		if len(page.Jobs) != want.rows || page.More != want.more || want.rows > 0 && page.Jobs[0].ID != strconv.Itoa(want.newest) {
 			t.Errorf("%s with %q got %+v", want.who.name, want.query, page)
 		}
 	}
 	for query, want := range map[string][2]int{"": {10, 25}, "from=35": {35, 15}, "state=cancelled": {42, 1}} {
-		if page := ask[portal.TaskPage](ann, "/jobs/1/task-page?"+query); len(page.Tasks) != want[1] || page.Tasks[0].Number != want[0] {
+		if page := ask[web.TaskPage](ann, "/jobs/1/task-page?"+query); len(page.Tasks) != want[1] || page.Tasks[0].Number != want[0] {
 			t.Errorf("%q gave %+v", query, page)
 		}
 	}
 	for _, path := range []string{"/jobs/1/task-page", "/jobs/1.10/results", "/jobs/1.10/results/stdout", "/jobs/1.10/results/file?name=x"} {
-		if status, body := g.visit(portal.Prefix+path, bob.login().Secret); status != http.StatusNotFound || !strings.Contains(body, "no job 1") {
+		if status, body := g.visit(wire.Prefix+path, bob.login().Secret); status != http.StatusNotFound || !strings.Contains(body, "no job 1") {
 			t.Errorf("another user's %s gave %d: %s", path, status, body)
 		}
 	}

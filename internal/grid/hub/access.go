@@ -69,7 +69,7 @@ func (h *Hub) revise(job *market.Job) *market.Job {
 	}
 	if !slices.ContainsFunc(h.nodeList(), func(n portal.Node) bool {
 		lot := market.Lot{Resource: work.ResourceOf(&n), Ask: market.Rate(n.Price)}
-		return n.State == "online" && !slices.Contains(t.letDownBy, n.Name) && lot.Serves(&market.Claim{Job: &t.Job, Bid: job.Bid})
+		return n.State == portal.Online && !slices.Contains(t.letDownBy, n.Name) && lot.Serves(&market.Claim{Job: &t.Job, Bid: job.Bid})
 	}) {
 		t.letDownBy = nil
 		return &t.Job

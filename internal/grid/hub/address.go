@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/internal/input"
@@ -101,4 +103,11 @@ func machineAddresses(port string) (all []string) {
 // Address returns where others reach the hub, and whether they must be on its machine.
 func (h *Hub) Address() (address string, loopback bool) {
 	return h.identity.public[0], h.identity.loopback
+}
+
+func allLoopback(addresses []string) bool {
+	return !slices.ContainsFunc(addresses, func(address string) bool {
+		parsed, err := netip.ParseAddrPort(address)
+		return err != nil || !parsed.Addr().IsLoopback()
+	})
 }

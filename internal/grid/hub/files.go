@@ -16,6 +16,7 @@ import (
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -132,7 +133,7 @@ func (h *Hub) receivePart(c *call) (none, error) {
 		return none{}, err
 	}
 	defer home.Discard(draft)
-	if sum != c.Header.Get(portal.ChecksumHeader) {
+	if sum != c.Header.Get(wire.ChecksumHeader) {
 		return none{}, errBadChecksum
 	}
 	if err := errors.Join(os.MkdirAll(h.resultsOf(j.ID), 0o700), home.SyncFolder(h.path(resultsFolder))); err != nil {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -130,24 +131,24 @@ func (h *Hub) hostingFor(serveOwn func(*call) error) func(*call) error {
 		if home == nil {
 			return serveOwn(c)
 		}
-		request, err := home.client.NewRequest(c.Context(), c.Method, strings.TrimPrefix(c.URL.EscapedPath(), portal.Prefix), c.Body)
+		request, err := http.NewRequestWithContext(c.Context(), c.Method, strings.TrimPrefix(c.URL.EscapedPath(), wire.Prefix), c.Body)
 		if err != nil {
 			return err
 		}
 		request.ContentLength = c.ContentLength
 		request.Header.Set(workerHeader, c.login.Name)
-		request.Header.Set(portal.ChecksumHeader, c.Header.Get(portal.ChecksumHeader))
+		request.Header.Set(wire.ChecksumHeader, c.Header.Get(wire.ChecksumHeader))
 		response, err := home.client.Do(request)
-		switch status := portal.StatusOf(err); {
-		case status == http.StatusUnauthorized || err != nil && h.abandoned(home):
+		switch {
+		case errors.Is(err, portal.ErrUnauthorized) || err != nil && h.abandoned(home):
 			return errNotAwarded
-		case status != 0:
+		case errors.As(err, new(*portal.Error)):
 			return err
 		case err != nil:
 			return refuse(http.StatusServiceUnavailable, "the task's own hub is out of reach")
 		}
 		defer response.Body.Close()
-		c.response.Header().Set(portal.ChecksumHeader, response.Header.Get(portal.ChecksumHeader))
+		c.response.Header().Set(wire.ChecksumHeader, response.Header.Get(wire.ChecksumHeader))
 		setType(c.response, "application/octet-stream")
 		if _, err := io.Copy(c.response, response.Body); err != nil {
 			panic(http.ErrAbortHandler) // half an answer must not look whole

@@ -19,8 +19,8 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/link"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/market"
-	"github.com/gridmarket-go/gridmarket/portal"
 )
 
 const keyFile = "key.pem"
@@ -64,7 +64,7 @@ func (h *Hub) loadIdentity() (err error) {
 	if h.identity.certificate, err = tls.LoadX509KeyPair(path, path); err != nil {
 		return fmt.Errorf("the hub's key %s cannot be read (%w); every login depends on it, so put back a copy", path, err)
 	}
-	h.identity.pin = portal.PinOf(h.identity.certificate.Leaf)
+	h.identity.pin = wire.PinOf(h.identity.certificate.Leaf)
 	return h.store.FirstTaskID(firstTaskOf(h.identity.pin))
 }
 

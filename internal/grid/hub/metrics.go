@@ -64,25 +64,25 @@ func (m metrics) gauge(name, help string, value float64) {
 }
 
 func (m metrics) workers(nodes []portal.Node) {
-	inState := map[string]int{}
+	inState := map[portal.NodeState]int{}
 	for _, n := range nodes {
 		inState[n.State]++
 		gauge := func(name, help string, value float64) {
 			m.add(prometheus.GaugeValue, "worker_"+name, help, value, prometheus.Labels{"worker": n.Name})
 		}
-		gauge("up", "1 if the worker's reports are coming.", oneIf(n.State != "offline"))
+		gauge("up", "1 if the worker's reports are coming.", oneIf(n.State != portal.Offline))
 		gauge("cores", "Cores that the worker offers.", float64(n.Cores))
 		gauge("used_cores", "Cores that the worker's tasks have.", float64(n.UsedCores))
 		gauge("ask_credits", "What the worker asks for a core-hour.", n.Price)
-		if n.State != "offline" {
+		if n.State != portal.Offline {
 			gauge("load_cores", "Cores that the worker's whole machine keeps busy.", n.Load)
 			gauge("free_memory_bytes", "Free memory of the worker's machine.", float64(n.FreeMemory))
 			gauge("free_disk_bytes", "Free room on the worker's disk.", float64(n.FreeDisk))
 		}
 	}
 	// A worker words its own state, so only the known ones become labels.
-	for _, state := range []string{"online", "paused", "draining", "drained", "offline"} {
-		m.add(prometheus.GaugeValue, "workers", "Workers in each state.", float64(inState[state]), prometheus.Labels{"state": state})
+	for _, state := range []portal.NodeState{portal.Online, portal.Paused, portal.Draining, portal.Drained, portal.Offline} {
+		m.add(prometheus.GaugeValue, "workers", "Workers in each state.", float64(inState[state]), prometheus.Labels{"state": string(state)})
 	}
 }
 

@@ -6,13 +6,14 @@ import (
 	"net/http"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/web"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
 func (h *Hub) routeOverview(mux *http.ServeMux) {
 	owner, users := []portal.Role{portal.Owner}, []portal.Role{portal.Owner, portal.User}
 	get := func(path string, roles []portal.Role, serve func(*call) error) {
-		mux.Handle("GET "+portal.Prefix+path, h.guard(roles, serve))
+		mux.Handle("GET "+wire.Prefix+path, h.guard(roles, serve))
 	}
 	get("/login", users, answer(func(c *call) (portal.Identity, error) {
 		return portal.Identity{Name: c.login.Name, Role: c.login.Role}, nil

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/web"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -26,7 +27,7 @@ func (c *call) number(name string, absent int64) (int64, error) {
 	return int64(n), nil
 }
 
-func (h *Hub) jobPage(c *call) (page portal.JobPage, err error) {
+func (h *Hub) jobPage(c *call) (page web.JobPage, err error) {
 	before, err := c.number("before", math.MaxInt64)
 	if err != nil {
 		return page, err
@@ -36,14 +37,14 @@ func (h *Hub) jobPage(c *call) (page portal.JobPage, err error) {
 		user = ""
 	}
 	tallies, err := h.store.JobsBefore(before, user, c.flag("open"), rowsPerPage+1)
-	page = portal.JobPage{Jobs: make([]portal.Job, min(len(tallies), rowsPerPage)), More: len(tallies) > rowsPerPage}
+	page = web.JobPage{Jobs: make([]portal.Job, min(len(tallies), rowsPerPage)), More: len(tallies) > rowsPerPage}
 	for i := range page.Jobs {
 		page.Jobs[i] = h.jobView(tallies[i])
 	}
 	return page, err
 }
 
-func (h *Hub) taskPage(c *call) (page portal.TaskPage, err error) {
+func (h *Hub) taskPage(c *call) (page web.TaskPage, err error) {
 	j, span, err := h.find(c)
 	if err != nil {
 		return page, err
@@ -54,7 +55,7 @@ func (h *Hub) taskPage(c *call) (page portal.TaskPage, err error) {
 	}
 	span.First += market.JobID(max(from-int64(numberOf(&j.Job, span.First)), 0))
 	tasks, err := h.store.TasksIn(span, portal.State(c.URL.Query().Get("state")), rowsPerPage+1)
-	page = portal.TaskPage{Tasks: make([]portal.Task, min(len(tasks), rowsPerPage)), More: len(tasks) > rowsPerPage}
+	page = web.TaskPage{Tasks: make([]portal.Task, min(len(tasks), rowsPerPage)), More: len(tasks) > rowsPerPage}
 	for i := range page.Tasks {
 		page.Tasks[i] = h.taskView(&j.Job, &tasks[i])
 	}

@@ -56,7 +56,7 @@ func (h *Hub) joinPeer(c *call, wish portal.Peering) (portal.Peer, error) {
 	switch {
 	case err != nil || invited.Role != portal.Hub:
 		return portal.Peer{}, refuse(http.StatusBadRequest, "this is not an invitation from `market-grid invite hub`")
-	case h.identity.loopback && !invited.Local():
+	case h.identity.loopback && !allLoopback(invited.Addresses):
 		return portal.Peer{}, refuse(http.StatusConflict, "the other hub could not reach this one, which listens on loopback; start it with --listen")
 	}
 	h.changing.Lock()
@@ -162,7 +162,7 @@ func (h *Hub) keepInTouch(ctx context.Context, p *peer) {
 	var terms work.Terms
 	for tick := time.Tick(work.Beat(h.timing)); ; {
 		trouble := ""
-		if err := h.greet(ctx, p, &terms); portal.StatusOf(err) == http.StatusUnauthorized {
+		if err := h.greet(ctx, p, &terms); errors.Is(err, portal.ErrUnauthorized) {
 			trouble = "it has revoked this hub's login"
 		} else if err != nil {
 			trouble = strings.Join(strings.Fields(err.Error()), " ")

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -51,7 +52,7 @@ func (h *Hub) routes() http.Handler {
 	members, nodes := slices.Concat(users, workers), slices.Concat(workers, peers)
 	mux := http.NewServeMux()
 	route := func(method, path string, roles []portal.Role, serve func(*call) error) {
-		mux.Handle(method+" "+portal.Prefix+path, h.guard(roles, serve))
+		mux.Handle(method+" "+wire.Prefix+path, h.guard(roles, serve))
 	}
 	route("POST", "/join", []portal.Role{invited}, answer(h.join))
 	route("POST", "/jobs", users, answer(h.submit))
@@ -69,7 +70,7 @@ func (h *Hub) routes() http.Handler {
 	route("POST", "/grants", owner, exchange(h.grant))
 	route("POST", "/invitations", owner, exchange(h.invite))
 	route("DELETE", "/members/{name}", owner, answer(h.revoke))
-	route("GET", portal.LinkPath, nodes, h.carryMessages)
+	route("GET", wire.LinkPath, nodes, h.carryMessages)
 	route("POST", "/worker/status", workers, exchange(h.hearStatus))
 	route("GET", "/worker/tasks/{task}/{attempt}/order", nodes, h.hostingFor(answer(h.order)))
 	route("GET", "/worker/tasks/{task}/{attempt}/inputs", nodes, h.hostingFor(h.sendInputs))
@@ -233,7 +234,7 @@ func exchange[In, Out any](f func(*call, In) (Out, error)) func(*call) error {
 
 func (c *call) sendArchive(archive io.ReadSeeker, sum string) {
 	setType(c.response, "application/x-tar")
-	c.response.Header().Set(portal.ChecksumHeader, sum)
+	c.response.Header().Set(wire.ChecksumHeader, sum)
 	http.ServeContent(c.response, c.Request, "", time.Time{}, archive)
 }
 

@@ -53,7 +53,7 @@ func (h *Hub) obstacleTo(job *market.Job) string {
 		if lots = append(lots, lot); !lot.Serves(&market.Claim{Job: job, Bid: job.Bid}) {
 			continue
 		}
-		if n.State == "online" {
+		if n.State == portal.Online {
 			return ""
 		}
 		absent = append(absent, strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", n.Name, n.State, n.Reason), ": "))

@@ -10,9 +10,9 @@ import (
 	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/web"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
-	"github.com/gridmarket-go/gridmarket/portal"
 )
 
 const mostFilesListed = 200
@@ -26,7 +26,7 @@ func (h *Hub) findTask(c *call) (*store.FullJob, market.JobID, error) {
 }
 
 // visitFiles shows visit each regular file of a task's, for as long as it returns true.
-func (h *Hub) visitFiles(job int64, task market.JobID, visit func(portal.File, io.Reader) bool) error {
+func (h *Hub) visitFiles(job int64, task market.JobID, visit func(web.File, io.Reader) bool) error {
 	content, _, err := h.openPart(job, task, work.Files)
 	if err != nil {
 		return err
@@ -37,24 +37,24 @@ func (h *Hub) visitFiles(job int64, task market.JobID, visit func(portal.File, i
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err != nil || entry.Typeflag == tar.TypeReg && !visit(portal.File{Name: entry.Name, Size: entry.Size}, archive) {
+		if err != nil || entry.Typeflag == tar.TypeReg && !visit(web.File{Name: entry.Name, Size: entry.Size}, archive) {
 			return err
 		}
 	}
 }
 
-func (h *Hub) listResults(c *call) (r portal.Results, err error) {
+func (h *Hub) listResults(c *call) (r web.Results, err error) {
 	j, id, err := h.findTask(c)
 	if err != nil {
 		return r, err
 	}
 	t, err := h.store.Task(id)
-	if r.Files = []portal.File{}; err != nil || t.Output == nil {
+	if r.Files = []web.File{}; err != nil || t.Output == nil {
 		return r, err
 	}
 	parts := t.Output.Parts
 	r.Attempt, r.Stdout, r.Stderr, r.Archive = t.Attempt, parts[work.Stdout].Size, parts[work.Stderr].Size, parts[work.Files].Size
-	err = h.visitFiles(j.ID, id, func(file portal.File, _ io.Reader) bool {
+	err = h.visitFiles(j.ID, id, func(file web.File, _ io.Reader) bool {
 		if r.More = len(r.Files) == mostFilesListed; !r.More {
 			r.Files = append(r.Files, file)
 		}
@@ -86,7 +86,7 @@ func (h *Hub) sendResult(c *call) error {
 
 func (h *Hub) sendOneFile(c *call, job int64, task market.JobID) error {
 	name, found := c.URL.Query().Get("name"), false
-	err := h.visitFiles(job, task, func(file portal.File, content io.Reader) bool {
+	err := h.visitFiles(job, task, func(file web.File, content io.Reader) bool {
 		if found = file.Name == name; found {
 			c.sendBytes(content, file.Size)
 		}

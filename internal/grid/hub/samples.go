@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/web"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -16,11 +17,11 @@ const (
 
 type sampleRing struct {
 	mu      sync.Mutex
-	samples [samplesKept]portal.Sample
+	samples [samplesKept]web.Sample
 	taken   int
 }
 
-func (r *sampleRing) add(s portal.Sample) {
+func (r *sampleRing) add(s web.Sample) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.samples[r.taken%samplesKept] = s
@@ -28,10 +29,10 @@ func (r *sampleRing) add(s portal.Sample) {
 }
 
 // after returns those taken later than a time, the oldest first.
-func (r *sampleRing) after(t time.Time) []portal.Sample {
+func (r *sampleRing) after(t time.Time) []web.Sample {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	later := []portal.Sample{}
+	later := []web.Sample{}
 	for i := max(r.taken-samplesKept, 0); i < r.taken; i++ {
 		if s := r.samples[i%samplesKept]; s.At.After(t) {
 			later = append(later, s)
@@ -51,17 +52,17 @@ func (h *Hub) sampleMarket() {
 	}
 }
 
-func (h *Hub) sample() portal.Sample {
+func (h *Hub) sample() web.Sample {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	s, spending := portal.Sample{At: dateOf(h.clock.Now()).Truncate(time.Millisecond)}, 0.0
+	s, spending := web.Sample{At: dateOf(h.clock.Now()).Truncate(time.Millisecond)}, 0.0
 	for _, m := range h.members {
 		used := 0
 		for _, t := range m.awarded {
 			used, spending = used+t.Job.Cores, spending+float64(t.Job.Cores)*t.deal().Price
 		}
 		s.Running, s.Used = s.Running+len(m.awarded), s.Used+used
-		if m.online && m.Node.State == "online" {
+		if m.online && m.Node.State == portal.Online {
 			if s.Supply += max(m.Node.Cores-m.node(len(h.peers) > 0).UsedCores, 0); s.Ask == nil || m.Node.Price < *s.Ask {
 				s.Ask = new(m.Node.Price)
 			}
@@ -73,7 +74,7 @@ func (h *Hub) sample() portal.Sample {
 	return s
 }
 
-func (h *Hub) listSamples(c *call) ([]portal.Sample, error) {
+func (h *Hub) listSamples(c *call) ([]web.Sample, error) {
 	after, err := c.number("after", 0)
 	return h.samples.after(time.UnixMilli(after)), err
 }

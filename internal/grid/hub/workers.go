@@ -140,9 +140,9 @@ func (m *member) node(hasGuests bool) portal.Node {
 	}
 	n.Jobs, n.UsedCores = max(n.Jobs, len(m.awarded)), max(n.UsedCores, cores)
 	if !m.online {
-		n.State, n.Reason = "offline", ""
-	} else if n.State == "draining" && n.Jobs == 0 {
-		n.State = "drained"
+		n.State, n.Reason = portal.Offline, ""
+	} else if n.State == portal.Draining && n.Jobs == 0 {
+		n.State = portal.Drained
 	}
 	return n
 }

@@ -15,7 +15,7 @@ func Through(ctx context.Context, login portal.Login) Route {
 	return Route{servers: embedded, options: []nats.Option{nats.SetCustomDialer(portal.NewClient(login).Tunnel(ctx)), nats.Token(login.Secret)}}
 }
 
-// Upgrade takes over the connection of a call to [portal.LinkPath]. The server speaks first, so nothing has been read ahead.
+// Upgrade takes over the connection of a call to [wire.LinkPath]. The server speaks first, so nothing has been read ahead.
 func Upgrade(w http.ResponseWriter) (net.Conn, error) {
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -34,9 +36,9 @@ func (g *Gateway) URL(at net.Addr) string { return "http://" + at.String() + "/#
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	mux := http.NewServeMux()
 	AddPage(mux)
-	forward := g.forwarder()
+	forward := http.StripPrefix(wire.Prefix, g.forwarder())
 	for _, call := range []string{"GET /", "POST /jobs", "POST /jobs/{ref}/cancel"} { // so the page can neither invite nor grant
-		mux.Handle(strings.Replace(call, " ", " "+portal.Prefix, 1), forward)
+		mux.Handle(strings.Replace(call, " ", " "+wire.Prefix, 1), forward)
 	}
 	server := &http.Server{Handler: onlyLoopbackNames(mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	defer context.AfterFunc(ctx, func() { server.Close() })()
@@ -59,10 +61,14 @@ func onlyLoopbackNames(next http.Handler) http.HandlerFunc {
 
 func (g *Gateway) forwarder() http.HandlerFunc {
 	proxy := &httputil.ReverseProxy{
-		Rewrite: func(*httputil.ProxyRequest) {}, Transport: g.hub,
+		Rewrite: func(*httputil.ProxyRequest) {}, Transport: g,
 		ErrorLog: log.New(io.Discard, "", 0), // each log that a reader leaves would be a line
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			refuse(w, http.StatusBadGateway, err.Error())
+			status := http.StatusBadGateway
+			if refusal, ok := errors.AsType[*portal.Error](err); ok {
+				status = refusal.Status
+			}
+			refuse(w, status, err.Error())
 		},
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -73,6 +79,9 @@ func (g *Gateway) forwarder() http.HandlerFunc {
 		proxy.ServeHTTP(w, r)
 	}
 }
+
+// RoundTrip makes one of the page's calls with the user's login.
+func (g *Gateway) RoundTrip(r *http.Request) (*http.Response, error) { return g.hub.Do(r) }
 
 func refuse(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 )
@@ -78,7 +79,7 @@ func (r *run) fetchInputs(o *order) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(r.hub.Download(r.staging, r.endpoint("inputs"), file), file.Close())
+		return errors.Join(wire.Download(r.staging, r.hub, r.endpoint("inputs"), file), file.Close())
 	})
 	if err != nil {
 		os.Remove(path)

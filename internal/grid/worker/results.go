@@ -3,9 +3,7 @@ package worker
 // An attempt's results reach the hub before its end is reported, so that done means stored.
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/bundle"
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -55,20 +54,20 @@ func copyFile(w io.Writer, path string) error {
 		return err
 	}
 	defer file.Close()
-	_, err = io.Copy(w, file)
-	return err
+	return wire.From(file)(w)
 }
 
 // handIn adds a part to the output, and uploads it if it is too large for the message.
-func (r *run) handIn(output *work.Output, name string, write func(io.Writer) error) error {
-	sum, start := sha256.New(), &opening{}
-	if err := write(io.MultiWriter(sum, start)); err != nil {
+func (r *run) handIn(output *work.Output, name string, content wire.Content) error {
+	var start opening
+	size, checksum, err := wire.Copy(&start, content)
+	if err != nil {
 		return err
 	}
-	part := work.Part{Size: start.size, SHA256: hex.EncodeToString(sum.Sum(nil))}
+	part := work.Part{Size: size, SHA256: checksum}
 	if part.Size <= work.Inline {
-		part.Data = start.kept.Bytes()
-	} else if err := r.upload(name, part, write); err != nil {
+		part.Data = start
+	} else if err := r.upload(name, part, content); err != nil {
 		return err
 	}
 	if output.Parts == nil {
@@ -78,26 +77,22 @@ func (r *run) handIn(output *work.Output, name string, write func(io.Writer) err
 	return nil
 }
 
-// opening counts what is written to it, and keeps it for as long as it is little.
-type opening struct {
-	size int64
-	kept bytes.Buffer
-}
+// opening keeps as much of what is written to it as fits in a message.
+type opening []byte
 
 func (o *opening) Write(p []byte) (int, error) {
-	if o.size += int64(len(p)); o.size <= work.Inline {
-		o.kept.Write(p)
-	}
+	*o = append(*o, p[:min(len(p), work.Inline-len(*o))]...)
 	return len(p), nil
 }
 
 // upload waits out an outage of the hub or a full disk there, for as long as the hub wants the attempt.
-func (r *run) upload(name string, part work.Part, write func(io.Writer) error) error {
+func (r *run) upload(name string, part work.Part, content wire.Content) error {
 	for pause := time.Second / 4; ; pause = min(2*pause, time.Minute) {
 		err := r.hub.Persist(r.ctx, func() error {
-			return r.hub.Upload(r.ctx, http.MethodPut, r.endpoint(name), http.Header{portal.ChecksumHeader: {part.SHA256}}, nil, write)
+			_, err := wire.Upload(r.ctx, r.hub, http.MethodPut, r.endpoint(name), http.Header{wire.ChecksumHeader: {part.SHA256}}, content)
+			return err
 		})
-		if portal.StatusOf(err) != http.StatusInsufficientStorage {
+		if !errors.Is(err, portal.ErrDiskFull) {
 			return err
 		}
 		select {

@@ -26,16 +26,10 @@ type watch struct {
 	load  machine.Load
 	// calm is when other work was last seen to leave the machine room.
 	calm          time.Time
-	state, reason string
+	state         portal.NodeState
+	reason        string
 	isolated, cut bool
 }
-
-// The states that a worker reports.
-const (
-	online   = "online"
-	paused   = "paused"
-	draining = "draining"
-)
 
 const (
 	// busyBeats is for how many reports in a row other work must fill the machine, so that a short burst does not count.
@@ -50,13 +44,13 @@ func (w *worker) look() (changed bool) {
 	if v.load = v.meter.Read(); v.load.OtherCores <= w.Offer.Busy*float64(runtime.NumCPU()) || v.calm.IsZero() {
 		v.calm = now
 	}
-	state, reason, trouble := paused, "", ""
+	state, reason, trouble := portal.Paused, "", ""
 	if w.cluster != nil {
 		trouble = w.cluster.queue.Trouble()
 	}
 	switch {
 	case w.Dir.Has(home.Draining):
-		state = draining
+		state = portal.Draining
 	case !w.Offer.Hours.Open(now):
 		reason = "its hours are " + w.Offer.Hours.String()
 	case trouble != "":
@@ -66,11 +60,11 @@ func (w *worker) look() (changed bool) {
 	case v.load.FreeDisk < leastFreeDisk:
 		reason = "its disk has less than " + humanize.IBytes(leastFreeDisk) + " free"
 	default:
-		state = online
+		state = portal.Online
 	}
 	changed = state != v.state || reason != v.reason
-	if changed && state != online {
-		w.Logger.Info().Str("reason", cmp.Or(reason, state)).Msg("taking no jobs")
+	if changed && state != portal.Online {
+		w.Logger.Info().Str("reason", cmp.Or(reason, string(state))).Msg("taking no jobs")
 	} else if changed && v.state != "" {
 		w.Logger.Info().Msg("taking jobs again")
 	}
@@ -113,7 +107,7 @@ func (w *worker) greetHub() error {
 
 func (w *worker) noteContact(err error) {
 	switch was := w.watch.cut; {
-	case w.ctx.Err() != nil || portal.StatusOf(err) == http.StatusUnauthorized:
+	case w.ctx.Err() != nil || errors.Is(err, portal.ErrUnauthorized):
 	case err != nil && !was:
 		w.Logger.Warn().Err(err).Msg("waiting for the hub")
 	case err == nil && was:
@@ -139,10 +133,10 @@ func (w *worker) keepWatch() {
 		case <-w.news:
 		}
 		if w.look() {
-			w.manager.Tell(agents.Pause(w.watch.state != online))
+			w.manager.Tell(agents.Pause(w.watch.state != portal.Online))
 		}
 		w.orders.evict(time.Now().Add(-orderLife))
-		if err := w.report(); errors.Is(err, errRestart) || portal.StatusOf(err) == http.StatusUnauthorized || portal.StatusOf(err) == http.StatusConflict {
+		if err := w.report(); errors.Is(err, errRestart) || errors.Is(err, portal.ErrUnauthorized) || errors.Is(err, portal.ErrConflict) {
 			w.stop(err)
 		} else if err == nil && w.cluster != nil {
 			w.cluster.yieldToIdleWorkers()

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"sync"
 	"time"
@@ -111,7 +110,7 @@ func Run(ctx context.Context, config Config) error {
 		switch {
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // it was told to stop
-		case portal.StatusOf(err) == http.StatusUnauthorized:
+		case errors.Is(err, portal.ErrUnauthorized):
 			return fmt.Errorf("the hub has revoked the login of %s; join again with a new invitation", config.Login.Name)
 		case !errors.Is(err, errRestart):
 			return err
@@ -174,7 +173,7 @@ func (w *worker) newManager(id agents.Identity) actor.Actor {
 	}
 	return agents.NewManager(id, agents.Site{
 		Resources: []*market.Resource{w.Offer.resource()}, Backend: backend, Queue: batch.FCFS,
-		Coordinator: w.agentNamed(w.terms.Coordinator), Paused: w.watch.state != online,
+		Coordinator: w.agentNamed(w.terms.Coordinator), Paused: w.watch.state != portal.Online,
 	})
 }
 

@@ -29,7 +29,7 @@ func (c *cluster) yieldToIdleWorkers() {
 	nodes, _ := c.hub.Nodes(ctx) // without an answer there is no room
 	var lots []*market.Lot
 	for _, n := range nodes {
-		if n.State == online && n.Slurm == nil {
+		if n.State == portal.Online && n.Slurm == nil {
 			lots = append(lots, lotOf(n))
 		}
 	}

@@ -1,4 +1,4 @@
-// The values that the API carries, as package portal defines them.
+// The values that the API carries, as packages portal and web define them.
 
 /** @typedef {"waiting" | "running" | "done" | "failed" | "cancelled"} State */
 /** @typedef {{name: string, role: string}} Identity */

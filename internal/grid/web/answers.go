@@ -1,31 +1,23 @@
-package portal
+package web
+
+// The answers to the calls that only the page makes.
 
 import (
-	"context"
 	"time"
+
+	"github.com/gridmarket-go/gridmarket/portal"
 )
-
-// Identity says whose a login is.
-type Identity struct {
-	Name string `json:"name"`
-	Role Role   `json:"role"`
-}
-
-// Identity returns that of the client's login, which must be a user's.
-func (c *Client) Identity(ctx context.Context) (Identity, error) {
-	return get[Identity](ctx, c, "/login")
-}
 
 // JobPage is some jobs, the newest first.
 type JobPage struct {
-	Jobs []Job `json:"jobs"`
+	Jobs []portal.Job `json:"jobs"`
 	// More says that there are older ones.
 	More bool `json:"more"`
 }
 
 // TaskPage is some tasks of a job, in order.
 type TaskPage struct {
-	Tasks []Task `json:"tasks"`
+	Tasks []portal.Task `json:"tasks"`
 	// More says that there are later ones.
 	More bool `json:"more"`
 }
