@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/bundle"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -81,10 +82,10 @@ func noteUnkept(tasks []portal.Task) {
 }
 
 func fetchTask(ctx context.Context, hub *portal.Client, ref, folder string) error {
-	archive, pipe := io.Pipe()
-	defer archive.Close()
-	go func() { pipe.CloseWithError(hub.Files(ctx, ref, pipe)) }()
-	_, err := bundle.Unpack(archive, folder, bundle.Options{MaxBytes: work.MostBytes, MaxFiles: work.MostFiles})
+	err := wire.Pipe(func(w io.Writer) error { return hub.Files(ctx, ref, w) }, func(archive io.Reader) error {
+		_, err := bundle.Unpack(archive, folder, bundle.Options{MaxBytes: work.MostBytes, MaxFiles: work.MostFiles})
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", folder, err)
 	}

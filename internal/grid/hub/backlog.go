@@ -105,7 +105,7 @@ func (h *Hub) loadBacklog() error {
 	if len(h.tasks) > 0 {
 		h.Logger.Info().Int("tasks", len(h.tasks)).Msg("taking up the jobs that had not ended")
 	}
-	return h.sweepFiles()
+	return h.files.Sweep(jobs)
 }
 
 // place notes which worker has the task, or with nil that none has.

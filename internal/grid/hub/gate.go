@@ -9,6 +9,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/live"
 	"github.com/gridmarket-go/gridmarket/market"
@@ -147,6 +148,22 @@ func (h *Hub) admitMessage(worker *member, m protocols.Message) error {
 		h.tell(to, m)
 	}
 	return err
+}
+
+// checkOutput makes a result that names a part which the hub does not have into the report of a loss.
+func (h *Hub) checkOutput(worker *member, result *protocols.Result) {
+	output, ok := result.Output.(*work.Output)
+	if !ok || len(output.Parts) == 0 {
+		return
+	}
+	h.mu.Lock()
+	t := h.awardedTo(worker, workerName(result.Sender), result.Contract.Attempt())
+	h.mu.Unlock()
+	for name, part := range output.Parts {
+		if t == nil || !h.files.HasPart(store.Result{Job: t.job.ID, Attempt: result.Contract.Attempt()}, name, part) {
+			result.Outcome, result.Output = market.Lost, &work.Output{Problem: "the worker's result was incomplete"}
+		}
+	}
 }
 
 func (h *Hub) screenForBroker(worker *member, m protocols.Message) (pass bool, err error) {

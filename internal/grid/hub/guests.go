@@ -92,10 +92,9 @@ func formerBroker(name string) *protocols.Agent {
 
 // acceptDeal stores the deal that a peer is about to make for a task that was passed to it.
 func (h *Hub) acceptDeal(c *call, deal portal.Deal) (none, error) {
-	id, _ := strconv.ParseUint(c.PathValue("task"), 10, 64)
 	stored := make(chan struct{})
 	h.mu.Lock()
-	t, host := h.tasks[market.JobID(id)], c.login.member
+	t, host := h.tasks[c.task()], c.login.member
 	if t == nil || t.abroad != host || t.asking != deal.Attempt || t.Cancelled || !validName.MatchString(deal.Node) || deal.Price < 0 || deal.Price > float64(t.Job.Bid) {
 		h.mu.Unlock()
 		return none{}, errNotAwarded
@@ -121,10 +120,10 @@ func (h *Hub) acceptDeal(c *call, deal portal.Deal) (none, error) {
 // hostingFor serves a worker's call about a guest by making it of the guest's own hub.
 func (h *Hub) hostingFor(serveOwn func(*call) error) func(*call) error {
 	return func(c *call) error {
-		id, _ := strconv.ParseUint(c.PathValue("task"), 10, 64)
+		id := c.task()
 		h.mu.Lock()
 		var home *peer
-		if i := slices.IndexFunc(h.peers, func(p *peer) bool { return p.owns(market.JobID(id)) }); i >= 0 && c.login.Role == portal.Worker {
+		if i := slices.IndexFunc(h.peers, func(p *peer) bool { return p.owns(id) }); i >= 0 && c.login.Role == portal.Worker {
 			home = h.peers[i]
 		}
 		h.mu.Unlock()

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -65,6 +64,7 @@ type Hub struct {
 	clock    work.Clock
 	timing   agents.Timing
 	store    *store.Hub
+	files    store.Files
 	identity identity
 	server   *link.Server
 	link     *link.Conn
@@ -146,10 +146,8 @@ func (h *Hub) path(names ...string) string {
 }
 
 func (h *Hub) openStore() (err error) {
-	for _, folder := range []string{inputsFolder, resultsFolder, draftsFolder} {
-		if err := os.MkdirAll(h.path(folder), 0o700); err != nil {
-			return err
-		}
+	if h.files, err = store.OpenFiles(h.path()); err != nil {
+		return err
 	}
 	expected := h.Dir.Has(home.Hub, keyFile) || h.Dir.Has(home.UserLogin)
 	if h.store, err = store.OpenHub(h.path("store.db"), expected, h.storeTrouble); err == nil {

@@ -6,14 +6,12 @@ package hub
 import (
 	"errors"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
-	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -100,26 +98,6 @@ func (h *Hub) receipt(c *call) (r portal.Receipt, err error) {
 	return r, nil
 }
 
-func (h *Hub) sendFiles(c *call) error {
-	j, span, err := h.find(c)
-	if err != nil {
-		return err
-	}
-	if span.Len() > 1 {
-		return refuse(http.StatusBadRequest, "files are fetched a task at a time, such as %d.%d", j.ID, numberOf(&j.Job, j.First))
-	}
-	archive, part, err := h.openPart(j.ID, span.First, work.Files)
-	if err != nil {
-		return err
-	}
-	defer archive.Close()
-	if part.Size == 0 {
-		return refuse(http.StatusNotFound, "the task has not ended, or left no files")
-	}
-	c.sendArchive(archive, part.SHA256)
-	return nil
-}
-
 func (h *Hub) cancel(c *call) (none, error) {
 	_, span, err := h.find(c)
 	if err != nil {
@@ -167,7 +145,7 @@ func (h *Hub) removeJob(c *call) (none, error) {
 		return none{}, refuse(http.StatusConflict, "job %d has not ended; cancel it first", j.ID)
 	}
 	// The files go first, which makes room on a full disk for the store's own change.
-	if err := os.RemoveAll(h.resultsOf(j.ID)); err != nil {
+	if err := h.files.RemoveResults(j.ID); err != nil {
 		return none{}, err
 	}
 	return none{}, h.store.RemoveJob(&j.Job)

@@ -2,8 +2,6 @@ package hub
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -130,10 +129,9 @@ func (r *logReader) readStored(t *store.Task, stream string, offset *int64) erro
 		return err
 	}
 	defer content.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, content); err != nil {
+	if _, checksum, err := wire.Copy(io.Discard, wire.From(content)); err != nil {
 		return err
-	} else if part.Size > 0 && hex.EncodeToString(sum.Sum(nil)) != part.SHA256 {
+	} else if part.Size > 0 && checksum != part.SHA256 {
 		return fmt.Errorf("the stored %s does not match its checksum", stream)
 	}
 	if _, err := content.Seek(*offset, io.SeekStart); err != nil {

@@ -4,8 +4,6 @@ package hub
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -15,6 +13,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/portal"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -54,10 +53,7 @@ type login struct {
 	revoke context.CancelFunc
 }
 
-func hashOf(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
-}
+func hashOf(secret string) string { return wire.Checksum([]byte(secret)) }
 
 func (r *registry) member(name string) *member { return r.members[strings.ToLower(name)] }
 

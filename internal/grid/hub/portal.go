@@ -12,6 +12,7 @@ import (
 	"log"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
+	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -118,6 +120,7 @@ func refuse(status int, format string, args ...any) error {
 
 var (
 	errUnknownSecret = refuse(http.StatusUnauthorized, "the hub does not know this login or invitation: it was revoked or, if an invitation, has been used")
+	errBadChecksum   = refuse(http.StatusBadRequest, "%v", portal.ErrChecksum)
 	errTooFast       = refuse(http.StatusTooManyRequests, "too many calls; slow down")
 )
 
@@ -173,6 +176,8 @@ func (h *Hub) fail(w http.ResponseWriter, err error) {
 	refusal, ok := errors.AsType[*portal.Error](err)
 	switch {
 	case ok:
+	case errors.Is(err, store.ErrTooLarge):
+		refusal = &portal.Error{Status: http.StatusRequestEntityTooLarge, Message: "files of more than 100 GiB cannot be staged; put them on a path that workers share"}
 	case errors.Is(err, store.ErrCannotWrite) || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG):
 		refusal = &portal.Error{Status: http.StatusInsufficientStorage, Message: "the hub's disk is full or failing, so nothing was stored; its owner must make room"}
 	case errors.Is(err, context.Canceled) || errors.Is(err, io.ErrUnexpectedEOF):
@@ -241,4 +246,10 @@ func (c *call) sendArchive(archive io.ReadSeeker, sum string) {
 func (c *call) flag(name string) bool {
 	value := c.URL.Query().Get(name)
 	return value == "true" || value == "1"
+}
+
+// task returns the id in the path of a node's call, or zero, which no task has.
+func (c *call) task() market.JobID {
+	id, _ := strconv.ParseUint(c.PathValue("task"), 10, 64)
+	return market.JobID(id)
 }

@@ -1,6 +1,6 @@
 package hub
 
-// A task's results one at a time, for a browser, which cannot unpack their archive.
+// What a task has left: its archive, or one file at a time for a browser, which cannot unpack that.
 
 import (
 	"archive/tar"
@@ -23,6 +23,37 @@ func (h *Hub) findTask(c *call) (*store.FullJob, market.JobID, error) {
 		err = refuse(http.StatusBadRequest, "name one task of the array, such as %d.%d", j.ID, numberOf(&j.Job, j.First))
 	}
 	return j, span.First, err
+}
+
+// openPart returns a part of a task's accepted result.
+func (h *Hub) openPart(job int64, id market.JobID, name string) (io.ReadSeekCloser, work.Part, error) {
+	t, err := h.store.Task(id)
+	if err != nil {
+		return nil, work.Part{}, err
+	}
+	var part work.Part
+	if t.Output != nil {
+		part = t.Output.Parts[name]
+	}
+	content, err := h.files.OpenPart(store.Result{Job: job, Attempt: market.Attempt{Job: id, Number: t.Attempt}}, name, part)
+	return content, part, err
+}
+
+func (h *Hub) sendFiles(c *call) error {
+	j, id, err := h.findTask(c)
+	if err != nil {
+		return err
+	}
+	archive, part, err := h.openPart(j.ID, id, work.Files)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	if part.Size == 0 {
+		return refuse(http.StatusNotFound, "the task has not ended, or left no files")
+	}
+	c.sendArchive(archive, part.SHA256)
+	return nil
 }
 
 // visitFiles shows visit each regular file of a task's, for as long as it returns true.

@@ -2,17 +2,14 @@ package hub
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"io"
 	"mime/multipart"
 	"net/http"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
@@ -141,8 +138,8 @@ func (h *Hub) submit(c *call) (portal.Job, error) {
 		}
 	}
 	stored, err := h.addSubmission(c.login, j, tasks)
-	if stored != j && j.Inputs != "" {
-		os.Remove(h.path(inputsFolder, j.Inputs))
+	if stored != j {
+		h.files.RemoveInputs(j)
 	}
 	if err != nil {
 		return portal.Job{}, err
@@ -163,26 +160,25 @@ func nextPart(form *multipart.Reader, name string) (io.Reader, error) {
 
 func (h *Hub) receiveInputs(c *call, form *multipart.Reader, j *store.FullJob) error {
 	if c.ContentLength > work.MostBytes {
-		return errTooLarge
+		return store.ErrTooLarge
 	}
 	archive, err := nextPart(form, "inputs")
 	if err != nil {
 		return err
 	}
-	draft, sum, err := h.receiveFile(archive)
+	draft, err := h.files.Receive(archive)
 	if err != nil {
 		return err
 	}
-	defer home.Discard(draft)
+	defer draft.Discard()
 	part, err := nextPart(form, "sha256")
 	if err != nil {
 		return err
 	}
-	if stated, _ := io.ReadAll(io.LimitReader(part, 100)); strings.TrimSpace(string(stated)) != sum {
+	if stated, _ := io.ReadAll(io.LimitReader(part, 100)); strings.TrimSpace(string(stated)) != draft.Checksum {
 		return errBadChecksum
 	}
-	j.Inputs, j.InputsSHA256 = rand.Text(), sum
-	return home.Keep(draft, h.path(inputsFolder, j.Inputs))
+	return h.files.KeepInputs(draft, j)
 }
 
 // addSubmission returns the job that is stored: an earlier one, if the submission is a repeat.

@@ -5,7 +5,6 @@ package hub
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/gridmarket-go/gridmarket/agents"
@@ -78,8 +77,7 @@ func (h *Hub) undoDeal(t *task, mayHaveRun bool) {
 		return
 	}
 	if mayHaveRun {
-		t.deal().Lost = cmp.Or(t.deal().Lost, reasonLost)
-		h.discardUploads(t)
+		h.loseDeal(t)
 	} else if t.Deals, t.Node = t.Deals[:len(t.Deals)-1], ""; len(t.Deals) > 0 {
 		t.Node = t.deal().Node
 	}
@@ -88,7 +86,12 @@ func (h *Hub) undoDeal(t *task, mayHaveRun bool) {
 	h.store.Queue(store.Update{Task: t.FullTask}, nil)
 }
 
-const reasonLost = "the worker was lost"
+// loseDeal notes that the task's attempt came to nothing, and removes what it handed in once that is stored.
+func (h *Hub) loseDeal(t *task) {
+	t.deal().Lost = cmp.Or(t.deal().Lost, "the worker was lost")
+	result := store.Result{Job: t.job.ID, Attempt: t.current()}
+	h.store.Then(false, func() { h.files.RemoveResult(result) })
+}
 
 // client hears from the broker.
 type client struct{ *Hub }
@@ -133,7 +136,7 @@ func (c client) Ended(r agents.Receipt) {
 	update.Task = t.FullTask
 	c.store.Queue(update, func() {
 		if update.EndsJob != 0 && j.Inputs != "" {
-			go os.Remove(c.path(inputsFolder, j.Inputs)) // the next start sweeps up what is left
+			go c.files.RemoveInputs(j.FullJob)
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -165,8 +168,7 @@ func (t *task) conclude(r *agents.Receipt, output *work.Output) {
 // abandon ends a task that has no result.
 func (h *Hub) abandon(t *task, outcome market.Outcome) {
 	if t.at != nil {
-		t.deal().Lost = cmp.Or(t.deal().Lost, reasonLost)
-		h.discardUploads(t)
+		h.loseDeal(t)
 	}
 	switch t.State = portal.Failed; {
 	case outcome == market.Cancelled:

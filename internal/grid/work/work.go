@@ -118,6 +118,9 @@ const (
 	Files  = "files"
 )
 
+// PartNames lists them.
+var PartNames = []string{Stdout, Stderr, Files}
+
 // Part travels in the Result if it is no larger than [Inline], and is otherwise uploaded first.
 type Part struct {
 	Size   int64  `json:"size"`

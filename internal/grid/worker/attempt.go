@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
@@ -39,7 +38,8 @@ func lost(cause error) ending { return ending{market.Lost, &work.Output{Problem:
 // longestProblem keeps the names that a job chose from making its result too large to send.
 const longestProblem = 1000
 
-func (r *run) see() {
+// perform sees the attempt through, reports its end and tidies up.
+func (r *run) perform() {
 	end := r.carryOut()
 	if problem := end.output.Problem; len(problem) > longestProblem {
 		end.output.Problem = strings.ToValidUTF8(problem[:longestProblem], "") + "…"
@@ -97,10 +97,13 @@ func (r *run) prepare() (*plan, ending) {
 		return nil, lost(err)
 	}
 	staged, err := r.stage(order)
-	if err != nil && !isDiskTrouble(err) {
-		return nil, ending{market.Killed, &work.Output{Problem: "its inputs could not be unpacked: " + err.Error()}}
-	} else if err != nil {
+	switch {
+	case errors.Is(err, errUnfetched):
+		return nil, r.unfinished(err)
+	case isDiskTrouble(err):
 		return nil, lost(err)
+	case err != nil:
+		return nil, ending{market.Killed, &work.Output{Problem: "its inputs could not be unpacked: " + err.Error()}}
 	}
 	return &plan{r.spec(&order.Order), staged, order.Submission.Outputs}, ending{}
 }
@@ -146,23 +149,6 @@ func (r *run) unfinished(cause error) ending {
 	end := lost(cmp.Or(context.Cause(r.staging), cause))
 	_, end.output.Withdrawn = errors.AsType[withdrawnError](cause)
 	return end
-}
-
-func isDiskTrouble(err error) bool {
-	errno, ok := errors.AsType[syscall.Errno](err)
-	return ok && errno != syscall.ENAMETOOLONG
-}
-
-func (r *run) stage(o *order) (bundle.Listing, error) {
-	if !o.HasInputs {
-		return nil, nil
-	}
-	archive, err := os.Open(o.inputs)
-	if err != nil {
-		return nil, err
-	}
-	defer archive.Close()
-	return bundle.Unpack(archive, r.berth.work, bundle.Options{MaxBytes: work.MostBytes, MaxFiles: work.MostFiles})
 }
 
 func (r *run) spec(order *work.Order) jail.Spec {

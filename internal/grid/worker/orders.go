@@ -1,10 +1,8 @@
 package worker
 
-// A job's order and inputs are fetched once for all of its tasks that run here.
+// A job's order is fetched once for all of its tasks that run here.
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -12,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 )
@@ -24,7 +21,7 @@ type orders struct {
 
 type order struct {
 	work.Order
-	// fetching is held to look at or fill in inputs, the path of their archive.
+	// fetching is held to look at or fill in inputs, the path of an array's archive.
 	fetching chan struct{}
 	inputs   string
 
@@ -43,7 +40,7 @@ func (r *run) endpoint(what string) string {
 	return fmt.Sprintf("/worker/tasks/%d/%d/%s", r.attempt.Job, r.attempt.Number, what)
 }
 
-// order returns the attempt's order with its inputs at hand. The caller must release it.
+// order returns the attempt's order, which the caller must release.
 func (r *run) order() (*order, error) {
 	o := r.orders.take(r.attempt.Job, nil)
 	if o == nil {
@@ -53,40 +50,7 @@ func (r *run) order() (*order, error) {
 		}
 		o = r.orders.take(r.attempt.Job, o)
 	}
-	if err := r.fetchInputs(o); err != nil {
-		r.orders.release(o)
-		return nil, fmt.Errorf("its inputs could not be fetched: %w", err)
-	}
 	return o, nil
-}
-
-func (r *run) fetchInputs(o *order) error {
-	if !o.HasInputs {
-		return nil
-	}
-	select {
-	case o.fetching <- struct{}{}:
-		defer func() { <-o.fetching }()
-	case <-r.staging.Done():
-		return context.Cause(r.staging)
-	}
-	if o.inputs != "" {
-		return nil
-	}
-	path := r.pathOf(r.attempt, "inputs")
-	err := r.hub.Persist(r.staging, func() error {
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		return errors.Join(wire.Download(r.staging, r.hub, r.endpoint("inputs"), file), file.Close())
-	})
-	if err != nil {
-		os.Remove(path)
-		return err
-	}
-	o.inputs = path
-	return nil
 }
 
 // take returns the kept order that has the task or, if there is none, keeps and returns the fresh one.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -27,7 +26,7 @@ func (r *run) collect(output *work.Output, exit jail.Exit, staged bundle.Listing
 		if size == 0 {
 			continue
 		}
-		if err := r.handIn(output, stream, func(w io.Writer) error { return copyFile(w, r.pathOf(r.attempt, stream)) }); err != nil {
+		if err := r.handIn(output, stream, contentOf(r.pathOf(r.attempt, stream))); err != nil {
 			return err
 		}
 	}
@@ -48,13 +47,10 @@ func (r *run) collect(output *work.Output, exit jail.Exit, staged bundle.Listing
 	return nil
 }
 
-func copyFile(w io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
+func contentOf(path string) wire.Content {
+	return func(w io.Writer) error {
+		return withFile(path, func(file io.Reader) error { return wire.From(file)(w) })
 	}
-	defer file.Close()
-	return wire.From(file)(w)
 }
 
 // handIn adds a part to the output, and uploads it if it is too large for the message.

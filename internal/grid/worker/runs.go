@@ -92,7 +92,7 @@ func (w *worker) begin(r *run) {
 		all.byAttempt = map[market.Attempt]*run{}
 	}
 	all.byAttempt[r.attempt] = r
-	all.active.Go(r.see)
+	all.active.Go(r.perform)
 }
 
 // Stop implements agents.Backend.
