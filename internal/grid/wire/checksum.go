@@ -33,9 +33,9 @@ func From(r io.Reader) Content {
 	}
 }
 
-// piece is how much is written at a time. The network yields 4 to 16 KiB, and a file system takes
-// several times as long over pieces so small.
-const piece = 512 << 10
+// piece is how much is written at a time. The network yields 4 to 16 KiB, which are costly
+// to write to a file one by one, and too small to hash on another core.
+const piece = 128 << 10
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, piece) }}
 
