@@ -23,7 +23,7 @@ type Client struct {
 	http   http.Client
 }
 
-// NewClient connects only when it is first used.
+// NewClient returns a client that connects only when it is first used.
 func NewClient(login Login) *Client {
 	c := &Client{login: login}
 	c.http.Transport = &http.Transport{

@@ -40,8 +40,9 @@ type Node struct {
 	Name  string    `json:"name"`
 	State NodeState `json:"state"`
 	// Reason says why it is paused.
-	Reason string    `json:"reason,omitempty"`
-	Seen   time.Time `json:"seen,omitzero"`
+	Reason string `json:"reason,omitempty"`
+	// Seen is when it last reported.
+	Seen time.Time `json:"seen,omitzero"`
 
 	// What its owner offers. Price is in credits per core-hour.
 	Cores  int      `json:"cores"`
@@ -51,8 +52,9 @@ type Node struct {
 	Hours  string   `json:"hours,omitempty"`
 	Shares []string `json:"shares,omitempty"`
 	// Users, unless empty, are the only ones whose jobs it runs.
-	Users    []string `json:"users,omitempty"`
-	Isolated bool     `json:"isolated"`
+	Users []string `json:"users,omitempty"`
+	// Isolated says that it keeps jobs from its own files and from each other.
+	Isolated bool `json:"isolated"`
 
 	// UsedCores are taken by Jobs. Load is the cores that the whole machine keeps busy.
 	UsedCores  int     `json:"used_cores"`

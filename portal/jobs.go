@@ -7,7 +7,8 @@ import (
 // Submission describes a job. Only Command is required.
 type Submission struct {
 	// Key makes it safe to send a submission again: a user's second one with the same key is the same job.
-	Key  string `json:"key,omitempty"`
+	Key string `json:"key,omitempty"`
+	// Name is what it is listed as, by default the start of its command.
 	Name string `json:"name,omitempty"`
 	// Command is the program and its arguments, which no shell reads. The program is an absolute path,
 	// one within the job's folder such as ./run.sh, or the name of one of the worker's system programs.
@@ -65,7 +66,8 @@ type Job struct {
 	Array     *Range    `json:"array,omitempty"`
 	Submitted time.Time `json:"submitted"`
 	// State is Running while any task runs, else Waiting while any waits, and Done only if all are.
-	State  State         `json:"state"`
+	State State `json:"state"`
+	// Counts says how many tasks are in each state.
 	Counts map[State]int `json:"counts"`
 	// Price is what it has been charged so far, in credits.
 	Price float64 `json:"price"`
@@ -88,12 +90,14 @@ type Task struct {
 	// ExitCode is nil unless the task's process has ended. It is 128 plus the number of a fatal signal.
 	ExitCode *int `json:"exit_code"`
 	// Attempts counts the workers that it was sent to, of which Node is the last.
-	Attempts  int       `json:"attempts"`
-	Node      string    `json:"node"`
+	Attempts int    `json:"attempts"`
+	Node     string `json:"node"`
+	// Started and Ended are zero until then.
 	Submitted time.Time `json:"submitted"`
 	Started   time.Time `json:"started,omitzero"`
 	Ended     time.Time `json:"ended,omitzero"`
-	Price     float64   `json:"price"`
+	// Price is what it was charged, in credits.
+	Price float64 `json:"price"`
 	// Files is the number of files and folders that there are to fetch.
 	Files int `json:"files,omitempty"`
 	// Unkept tells of files that were left out, and of outputs that matched none.
@@ -108,7 +112,8 @@ type Receipt struct {
 	Bid float64 `json:"bid"`
 	// Deals has one for each attempt.
 	Deals []Deal `json:"deals"`
-	Usage Usage  `json:"usage,omitzero"`
+	// Usage is that of the last, once it has ended.
+	Usage Usage `json:"usage,omitzero"`
 	// Notes tell of files that were not kept.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -134,7 +139,7 @@ type Deal struct {
 
 // Usage is what a task's processes used.
 type Usage struct {
-	// Seconds is the time for which they ran.
+	// Seconds is the time for which they ran, and PeakMemory is in bytes.
 	Seconds    float64 `json:"seconds"`
 	CPUSeconds float64 `json:"cpu_seconds"`
 	PeakMemory int64   `json:"peak_memory"`

@@ -19,8 +19,9 @@ type Login struct {
 	Pin string `json:"pin"`
 	// Secret is the bearer token of each call.
 	Secret string `json:"secret"`
-	Name   string `json:"name,omitempty"`
-	Role   Role   `json:"role,omitempty"`
+	// Name and Role are those of its holder. The hub goes by its own record of them.
+	Name string `json:"name,omitempty"`
+	Role Role   `json:"role,omitempty"`
 }
 
 // ReadLogin reads a login that market-grid saved, such as user.json in its folder.

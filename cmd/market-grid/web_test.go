@@ -42,6 +42,7 @@ func TestGatewayServesOnlyWhoeverHasItsAddress(t *testing.T) {
 	check("GET", "/api/v1/accounts", "", "", http.StatusUnauthorized)
 	check("GET", "/api/v1/accounts", "", key[1:], http.StatusUnauthorized)
 	check("GET", "/api/v1/accounts", "other.example", key, http.StatusMisdirectedRequest)
+	check("GET", "/api/v1/jobs/7", "", key, http.StatusNotFound)
 	check("POST", "/api/v1/invitations", "", key, http.StatusMethodNotAllowed)
 	g.stop(syscall.SIGTERM)
 	check("GET", "/api/v1/accounts", "", key, http.StatusBadGateway)

@@ -1,5 +1,7 @@
 package hub
 
+// Tasks with the same user and shared paths have one market.Access, since the agents compare those by address.
+
 // Which workers a task may go to. The coordinator's work grows with the number of different answers,
 // so tasks share them wherever they can.
 
@@ -8,9 +10,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
-	"github.com/gridmarket-go/gridmarket/portal"
 )
 
 type sharedAccess struct {
@@ -56,26 +56,4 @@ func (h *Hub) sharesFor(paths []string) (shares []string) {
 	}
 	slices.Sort(shares)
 	return slices.Compact(shares)
-}
-
-// revise keeps a task's next attempt from the workers that have let it down, if there is another for it.
-// A worker that fails at once is always free, and would otherwise use up all of its retries.
-func (h *Hub) revise(job *market.Job) *market.Job {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	t := h.tasks[job.ID]
-	if len(t.letDownBy) == 0 {
-		return job
-	}
-	if !slices.ContainsFunc(h.nodeList(), func(n portal.Node) bool {
-		lot := market.Lot{Resource: work.ResourceOf(&n), Ask: market.Rate(n.Price)}
-		return n.State == portal.Online && !slices.Contains(t.letDownBy, n.Name) && lot.Serves(&market.Claim{Job: &t.Job, Bid: job.Bid})
-	}) {
-		t.letDownBy = nil
-		return &t.Job
-	}
-	revised, access := t.Job, *t.Job.Access
-	access.Avoid = slices.Sorted(slices.Values(t.letDownBy))
-	revised.Access = h.access(t.job, access)
-	return &revised
 }

@@ -26,7 +26,7 @@ func charge(payer, payee *member, amount market.Money) {
 	payee.Earned, payee.Charges = payee.Earned+amount, payee.Charges+1
 }
 
-func (h *Hub) accounts(c *call) ([]portal.Account, error) {
+func (h *Hub) listAccounts(c *call) ([]portal.Account, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	all := []portal.Account{c.login.member.account()}

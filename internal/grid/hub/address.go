@@ -17,6 +17,13 @@ import (
 // DefaultPort is where a new hub listens, if it is free.
 const DefaultPort = "7428"
 
+// addresses are where the hub is reached: local from its own machine, and public from others unless it is loopback too.
+type addresses struct {
+	local    string
+	public   []string
+	loopback bool
+}
+
 // listen keeps to the port of earlier starts where the owner names none, as every login holds it.
 func (h *Hub) listen() (net.Listener, error) {
 	var formerPort string
@@ -41,7 +48,7 @@ func (h *Hub) listen() (net.Listener, error) {
 		}
 	}
 	bound := listener.Addr().(*net.TCPAddr)
-	if err = h.identity.locate(host, bound, h.Advertise); err == nil && formerPort != strconv.Itoa(bound.Port) {
+	if err = h.addresses.locate(host, bound, h.Advertise); err == nil && formerPort != strconv.Itoa(bound.Port) {
 		err = h.store.Set("port", strconv.Itoa(bound.Port))
 	}
 	if err != nil {
@@ -64,13 +71,13 @@ func splitAddress(flag, address string) (host, port string, err error) {
 	return host, port, nil
 }
 
-func (i *identity) locate(host string, bound *net.TCPAddr, advertise string) error {
+func (a *addresses) locate(host string, bound *net.TCPAddr, advertise string) error {
 	port := strconv.Itoa(bound.Port)
-	i.local, i.public, i.loopback = bound.String(), []string{net.JoinHostPort(host, port)}, bound.IP.IsLoopback() && advertise == ""
+	a.local, a.public, a.loopback = bound.String(), []string{net.JoinHostPort(host, port)}, bound.IP.IsLoopback() && advertise == ""
 	if bound.IP.IsLoopback() {
-		i.public = []string{i.local}
+		a.public = []string{a.local}
 	} else if bound.IP.IsUnspecified() {
-		i.local, i.public = net.JoinHostPort("127.0.0.1", port), machineAddresses(port)
+		a.local, a.public = net.JoinHostPort("127.0.0.1", port), machineAddresses(port)
 	}
 	if advertise != "" {
 		host, otherPort, err := splitAddress("--advertise", advertise)
@@ -80,7 +87,7 @@ func (i *identity) locate(host string, bound *net.TCPAddr, advertise string) err
 		if otherPort != "" {
 			port = otherPort
 		}
-		i.public = []string{net.JoinHostPort(host, port)}
+		a.public = []string{net.JoinHostPort(host, port)}
 	}
 	return nil
 }
@@ -91,8 +98,8 @@ func machineAddresses(port string) (all []string) {
 	if name, err := os.Hostname(); err == nil {
 		all = append(all, net.JoinHostPort(name, port))
 	}
-	addresses, _ := net.InterfaceAddrs()
-	for _, address := range addresses {
+	assigned, _ := net.InterfaceAddrs()
+	for _, address := range assigned {
 		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() && len(all) < most {
 			all = append(all, net.JoinHostPort(network.IP.String(), port))
 		}
@@ -102,11 +109,11 @@ func machineAddresses(port string) (all []string) {
 
 // Address returns where others reach the hub, and whether they must be on its machine.
 func (h *Hub) Address() (address string, loopback bool) {
-	return h.identity.public[0], h.identity.loopback
+	return h.addresses.public[0], h.addresses.loopback
 }
 
-func allLoopback(addresses []string) bool {
-	return !slices.ContainsFunc(addresses, func(address string) bool {
+func allLoopback(all []string) bool {
+	return !slices.ContainsFunc(all, func(address string) bool {
 		parsed, err := netip.ParseAddrPort(address)
 		return err != nil || !parsed.Addr().IsLoopback()
 	})

@@ -8,9 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
-	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -55,7 +53,7 @@ func (t *task) deal() *portal.Deal      { return &t.Deals[len(t.Deals)-1] }
 
 func (b *backlog) openJobs() []*job { return slices.Collect(maps.Values(b.jobs)) }
 
-// addJob and addTask are called under the lock.
+// addJob, addTask and dropTask are called under the lock.
 func (h *Hub) addJob(stored *store.FullJob) *job {
 	j := &job{FullJob: stored, user: h.member(stored.User), model: marketJob(stored), done: make(chan struct{})}
 	j.model.Access, h.jobs[j.ID] = h.access(j, market.Access{User: stored.User, Paths: h.sharesFor(stored.Submission.Paths)}), j
@@ -69,6 +67,14 @@ func (h *Hub) addTask(j *job, stored store.FullTask) *task {
 	j.user.open++
 	h.openCores += t.Job.Cores
 	return t
+}
+
+func (h *Hub) dropTask(t *task) {
+	t.place(nil)
+	delete(h.tasks, t.ID)
+	t.job.open--
+	t.job.user.open--
+	h.openCores -= t.Job.Cores
 }
 
 // dropJob is called under the lock, once the job's end is stored.
@@ -94,7 +100,7 @@ func (h *Hub) loadBacklog() error {
 		}
 		for j := h.addJob(&jobs[i]); len(tasks) > 0 && tasks[0].ID <= j.Last; tasks = tasks[1:] {
 			if t := h.addTask(j, tasks[0]); t.State == portal.Running {
-				with, _, abroad := strings.Cut(t.Node, at)
+				with, _, abroad := strings.Cut(t.Node, hubSeparator)
 				t.place(h.member(with))
 				if t.sent = true; abroad {
 					t.abroad = t.at
@@ -121,42 +127,11 @@ func (t *task) place(worker *member) {
 	}
 }
 
-// journal is the broker's. Its facts are the tasks' rows, which change only when a deal is made or
-// comes to nothing: a waiting task that no worker has heard of can be asked for afresh.
-type journal struct{ *Hub }
-
-func (j journal) Facts() []any {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	facts := make([]any, 0, len(j.tasks))
-	for _, id := range slices.Sorted(maps.Keys(j.tasks)) {
-		t := j.tasks[id]
-		fact := agents.JobFact{Job: &t.Job, Attempt: t.Attempt, Retries: t.Retries, Cancelled: t.Cancelled}
-		if t.at != nil {
-			fact.Asked, fact.Manager, fact.Escrow = &j.coordinator.Agent, t.at.agent, t.job.user.patron.Funding.Cover(&t.Job, market.Rate(t.deal().Price))
-		}
-		if t.at != nil && t.at.peer != nil {
-			_, worker, _ := strings.Cut(t.Node, at)
-			fact.Manager = j.agentAt(t.at.peer, work.ManagerOf(worker))
-		}
-		facts = append(facts, fact)
+// awardedTo returns the task if that attempt at it is the member's to run: for a peer, on that worker.
+// The caller holds the lock.
+func (h *Hub) awardedTo(m *member, worker string, attempt market.Attempt) *task {
+	if t := m.awarded[attempt.Job]; t != nil && t.Attempt == attempt.Number && (m.Role != portal.Hub || t.Node == m.Name+hubSeparator+worker) {
+		return t
 	}
-	return facts
+	return nil
 }
-
-func (j journal) Record(key uint64, fact any) {
-	f := fact.(agents.JobFact)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	t := j.tasks[market.JobID(key)]
-	if t.asking != f.Attempt || f.Asked == nil {
-		t.abroad = nil
-	}
-	if t.asking, t.Retries = f.Attempt, f.Retries; f.Asked == nil {
-		t.asking = 0
-		j.undoDeal(t, t.sent)
-	}
-}
-
-// Erase leaves it to Ended, which follows.
-func (journal) Erase(uint64) {}

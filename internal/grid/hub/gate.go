@@ -17,73 +17,6 @@ import (
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
-// workerWith is called under the lock.
-func (h *Hub) workerWith(manager *protocols.Agent) *member {
-	return h.member(workerName(manager))
-}
-
-func (h *Hub) agentNamed(name string) *protocols.Agent {
-	switch name {
-	case h.broker.Agent.Name:
-		return &h.broker.Agent
-	case h.coordinator.Agent.Name:
-		return &h.coordinator.Agent
-	case h.searcher.Agent.Name:
-		return &h.searcher.Agent
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, p := range h.peers {
-		switch name {
-		case p.broker.Name:
-			return p.broker
-		case p.coordinator.Name:
-			return p.coordinator
-		}
-	}
-	if m := h.workerWith(&protocols.Agent{Name: name}); m != nil && m.agent != nil && m.agent.Name == name {
-		return m.agent
-	}
-	return formerBroker(name)
-}
-
-// relay sends a message to a worker. One that commits the hub waits until what it rests on is stored.
-func (h *Hub) relay(m protocols.Message) {
-	switch msg := m.(type) {
-	case interface{ Terms() *protocols.Award }:
-		if p := h.peerWith(msg.Terms().Broker); p != nil {
-			h.relayGuestAward(p, m, msg.Terms())
-			return
-		}
-		h.store.Then(true, func() {
-			h.mu.Lock()
-			t := h.awardedTo(h.workerWith(m.Head().Receiver), workerName(m.Head().Receiver), msg.Terms().Contract.Attempt())
-			stands := t != nil && t.sent
-			h.mu.Unlock()
-			if stands {
-				h.send(m)
-			}
-		})
-	case *protocols.Confirm:
-		if msg.Sender == &h.broker.Agent {
-			h.store.Then(false, func() { h.send(m) })
-		} else {
-			h.send(m)
-		}
-	default:
-		h.send(m)
-	}
-}
-
-// awardedTo returns the task if that attempt at it is the member's to run: for a peer, on that worker.
-// The caller holds the lock.
-func (h *Hub) awardedTo(m *member, worker string, attempt market.Attempt) *task {
-	if t := m.awarded[attempt.Job]; t != nil && t.Attempt == attempt.Number && (m.Role != portal.Hub || t.Node == m.Name+at+worker) {
-		return t
-	}
-	return nil
-}
-
 var (
 	errForged     = errors.New("it names another sender")
 	errOutOfPlace = errors.New("it is not one that its sender may send")
@@ -112,15 +45,15 @@ func (h *Hub) receive(from string, text []byte) {
 	case m.Head().Sender != sender.agent:
 		err = errForged
 	default:
-		err = h.admitMessage(sender, m)
+		err = h.admitFromManager(sender, m)
 	}
 	if err != nil {
 		h.complaints.Do(func() { h.Logger.Warn().Str("from", from).Err(err).Msg("a message was refused") })
 	}
 }
 
-// admitMessage takes a manager's message from its worker or, for a task that runs there, from a peer.
-func (h *Hub) admitMessage(worker *member, m protocols.Message) error {
+// admitFromManager takes a manager's message from its worker or, for a task that runs there, from a peer.
+func (h *Hub) admitFromManager(worker *member, m protocols.Message) error {
 	head := m.Head()
 	if head.Receiver != &h.broker.Agent && strings.HasPrefix(head.Receiver.Name, "broker@") {
 		h.passHome(m)

@@ -11,11 +11,9 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
@@ -58,7 +56,7 @@ func (h *Hub) relayGuestAward(p *peer, m protocols.Message, award *protocols.Awa
 		h.store.Then(false, func() { h.send(m) })
 	} else if !known && h.ctx.Err() == nil {
 		h.guestAwards[m] = false
-		h.calls.Go(func() { h.clearAward(p, m, award) })
+		h.active.Go(func() { h.clearAward(p, m, award) })
 	}
 }
 
@@ -82,14 +80,6 @@ func (h *Hub) passHome(m protocols.Message) {
 	}
 }
 
-// formerBroker stands for that of a hub that is no peer any more, whose guests a worker may still have.
-func formerBroker(name string) *protocols.Agent {
-	if !strings.HasPrefix(name, "broker@hub-") {
-		return nil
-	}
-	return &protocols.Agent{Name: name}
-}
-
 // acceptDeal stores the deal that a peer is about to make for a task that was passed to it.
 func (h *Hub) acceptDeal(c *call, deal portal.Deal) (none, error) {
 	stored := make(chan struct{})
@@ -99,7 +89,7 @@ func (h *Hub) acceptDeal(c *call, deal portal.Deal) (none, error) {
 		h.mu.Unlock()
 		return none{}, errNotAwarded
 	}
-	deal.Node, deal.At, deal.Lost, deal.Mechanism = host.Name+at+deal.Node, dateOf(h.clock.Now()), "", fmt.Sprintf("%.20s", deal.Mechanism)
+	deal.Node, deal.At, deal.Lost, deal.Mechanism = host.Name+hubSeparator+deal.Node, dateOf(h.clock.Now()), "", fmt.Sprintf("%.20s", deal.Mechanism)
 	h.undoDeal(t, false) // the peer's last worker for this attempt did not start it
 	h.makeDeal(t, host, deal, market.Never)
 	h.store.Then(true, func() { close(stored) })
@@ -185,43 +175,4 @@ func (h *Hub) sendGuestLog(c *call, q guestLog) ([]byte, error) {
 		return nil, refuse(http.StatusServiceUnavailable, "the worker does not answer")
 	}
 	return chunk, nil
-}
-
-// sendCharges tells a peer what this hub's users have paid for work there, after the entries that it has.
-func (h *Hub) sendCharges(c *call) ([]store.Clearing, error) {
-	after, _ := strconv.ParseInt(c.URL.Query().Get("after"), 10, 64)
-	return h.store.Clearings(c.login.Name, after)
-}
-
-// collectCharges enters a peer's payments in this hub's ledger, so that the two agree.
-func (h *Hub) collectCharges(ctx context.Context, p *peer) error {
-	var entries []store.Clearing
-	if err := p.client.Call(ctx, http.MethodGet, fmt.Sprintf("/peer/charges?after=%d", p.record.Cleared), nil, &entries); err != nil || len(entries) == 0 {
-		return err
-	}
-	record := p.record
-	record.Cleared = entries[len(entries)-1].Number
-	entries = slices.DeleteFunc(entries, func(e store.Clearing) bool {
-		worker := h.memberNamed(e.Worker)
-		return !p.owns(e.Task) || e.Amount < 0 || e.Amount > MostFunds || worker == nil || worker.Role != portal.Worker
-	})
-	h.mu.Lock()
-	total := p.member.Spent
-	h.mu.Unlock()
-	for _, e := range entries {
-		if total = total.Plus(e.Amount); total > 10*MostFunds {
-			return errors.New("it reports having paid more than can be counted")
-		}
-	}
-	entered, err := h.store.Clear(p.member.Name, record, entries)
-	if err != nil {
-		return err
-	}
-	p.record = record
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, e := range entered {
-		charge(p.member, h.member(e.Worker), e.Amount)
-	}
-	return nil
 }

@@ -28,8 +28,8 @@ func (h *Hub) checkHealth(w http.ResponseWriter, _ *http.Request) {
 	h.mu.Lock()
 	open := h.ctx.Err() == nil
 	if open {
-		h.calls.Add(1)
-		defer h.calls.Done()
+		h.active.Add(1)
+		defer h.active.Done()
 	}
 	h.mu.Unlock()
 	w.Header().Set("Cache-Control", "no-store")

@@ -91,7 +91,7 @@ func (r *historian) sendTask(j *store.FullJob, t *store.Task) error {
 	case t.ExitCode == nil:
 		r.history.Unrun++
 		return nil
-	case strings.Contains(t.Node, at):
+	case strings.Contains(t.Node, hubSeparator):
 		r.history.Abroad++
 		return nil
 	}

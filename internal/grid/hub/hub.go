@@ -1,5 +1,3 @@
-// Package hub is the centre of a live grid: its broker, coordinator and searcher, the store that
-// outlasts them, and the portal through which users and workers reach them.
 package hub
 
 import (
@@ -18,6 +16,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/web"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/live"
 	"github.com/gridmarket-go/gridmarket/market"
@@ -52,37 +51,31 @@ const (
 	DefaultHalfLife = 24 * time.Hour
 )
 
-// answerTimeout is how long a tender waits for a worker, and so how long a frozen one can delay a job.
-const answerTimeout = 2 * time.Second
-
-// mostHandedOff is how many jobs go to a peer in one beat.
-const mostHandedOff = 512
-
 // Hub is a running hub.
 type Hub struct {
 	Config
-	clock    work.Clock
-	timing   agents.Timing
-	store    *store.Hub
-	files    store.Files
-	identity identity
-	server   *link.Server
-	link     *link.Conn
-	decoder  protocols.Decoder
-	portal   *http.Server
+	clock     work.Clock
+	timing    agents.Timing
+	store     *store.Hub
+	files     store.Files
+	identity  identity
+	addresses addresses
+	nats      *link.Server
+	link      *link.Conn
+	decoder   protocols.Decoder
+	http      *http.Server
 	// strangers limits the calls that have no login, and complaints the lines about bad messages.
 	strangers  *rate.Limiter
 	complaints rate.Sometimes
 	// ctx ends when the hub is closed or has failed, with that as its cause.
 	ctx  context.Context
 	stop context.CancelCauseFunc
-	// calls counts the portal's handlers and the hub's other goroutines.
-	calls sync.WaitGroup
+	// active counts the portal's handlers and the hub's other goroutines.
+	active sync.WaitGroup
 	// undo has what Close must do, in the order of Start.
 	undo []func()
 
-	samples sampleRing
-	health  health
+	health health
 
 	broker, coordinator, searcher *live.Host
 
@@ -94,6 +87,7 @@ type Hub struct {
 	// mu guards what follows, and all that can be reached from it. Nothing waits while it is held.
 	mu      sync.Mutex
 	started bool
+	samples []web.Sample
 	// guestAwards says of each recent award of a peer's task whether it has been sent.
 	guestAwards map[protocols.Message]bool
 	registry
@@ -104,6 +98,7 @@ type Hub struct {
 func Start(config Config) (*Hub, error) {
 	h := &Hub{Config: config, timing: agents.Timing{Lease: config.Lease, Timeout: min(answerTimeout, config.Lease/4)}}
 	h.strangers, h.complaints.Interval = limiter(strangerCallRate), 10*time.Second
+	h.health.probes.Interval = probePeriod
 	h.guestAwards = map[protocols.Message]bool{}
 	h.Rules.Balancing.Period, h.Rules.Balancing.Most = work.Beat(h.timing), mostHandedOff
 	h.clock.Set(market.Time(time.Now().UnixNano()))
@@ -113,8 +108,8 @@ func Start(config Config) (*Hub, error) {
 			return nil, errors.Join(err, h.Close())
 		}
 	}
-	h.calls.Go(h.watchWorkers)
-	h.calls.Go(h.sampleMarket)
+	h.active.Go(h.watchWorkers)
+	h.active.Go(h.sampleMarket)
 	return h, nil
 }
 
@@ -128,10 +123,10 @@ func (h *Hub) Close() error {
 	h.mu.Lock()
 	h.stop(errClosed)
 	h.mu.Unlock()
-	if h.portal != nil {
-		h.portal.Close()
+	if h.http != nil {
+		h.http.Close()
 	}
-	h.calls.Wait()
+	h.active.Wait()
 	for _, undo := range slices.Backward(h.undo) {
 		undo()
 	}
@@ -165,41 +160,5 @@ func (h *Hub) storeTrouble(err error) {
 		h.Logger.Error().Err(err).Msg("no job starts or ends until there is room")
 	default:
 		h.stop(err)
-	}
-}
-
-func (h *Hub) nameAgents() error {
-	node := &live.Node{System: h.System, Timing: h.timing, Now: h.clock.Now, Logger: h.Logger, Relay: h.relay, Fail: h.stop}
-	named := func(role string) *live.Host { return node.NewHost(role + "@" + nameOfHub(h.identity.pin)) }
-	h.broker, h.coordinator, h.searcher = named("broker"), named("coordinator"), named("searcher")
-	h.decoder = protocols.Decoder{Agent: h.agentNamed, Output: work.DecodeOutput}
-	return nil
-}
-
-func (h *Hub) startAgents() error {
-	h.searcher.Start(func(id agents.Identity) actor.Actor {
-		return agents.NewSearcher(id, h.Rules.SearchLimit, h.reach())
-	})
-	h.coordinator.Start(func(id agents.Identity) actor.Actor {
-		return agents.NewCoordinator(id, agents.Charter{Policy: h.Policy, Rules: h.Rules, Searcher: &h.searcher.Agent, Clerk: clerk{h}})
-	})
-	h.broker.Start(func(id agents.Identity) actor.Actor {
-		id.Journal = journal{h}
-		return agents.NewBroker(id, agents.Brokerage{
-			Route: agents.ToCoordinator, Contacts: agents.Contacts{Coordinator: &h.coordinator.Agent},
-			Client: client{h}, Ledger: &market.Ledger{}, MayHaveRun: h.mayHaveRun, Revise: h.revise,
-		})
-	})
-	h.undo = append(h.undo, func() { live.StopAll(h.coordinator, h.searcher, h.broker) })
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.started = true
-	return nil
-}
-
-// tell passes a message to one of the hub's agents, unless it is too late. The caller holds the lock.
-func (h *Hub) tell(to *live.Host, message any) {
-	if h.started && h.ctx.Err() == nil {
-		to.Tell(message)
 	}
 }

@@ -28,10 +28,6 @@ const keyFile = "key.pem"
 type identity struct {
 	certificate tls.Certificate
 	pin         string
-	// local reaches the hub from its own machine, and public from others unless it is loopback too.
-	local    string
-	public   []string
-	loopback bool
 }
 
 // nameOfHub tells the agents of the hub with that pin from those of others.

@@ -70,9 +70,9 @@ func (h *Hub) invite(_ *call, i portal.Invitation) (_ portal.Invitation, err err
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.addSecret(stored)
-	i.Token = portal.Login{Addresses: h.identity.public, Pin: h.identity.pin, Secret: secret, Name: i.Name, Role: i.Role}.Token()
-	i.Expires, i.Local = dateOf(stored.Expires), h.identity.loopback
+	h.addLogin(stored)
+	i.Token = portal.Login{Addresses: h.addresses.public, Pin: h.identity.pin, Secret: secret, Name: i.Name, Role: i.Role}.Token()
+	i.Expires, i.Local = dateOf(stored.Expires), h.addresses.loopback
 	return i, nil
 }
 
@@ -85,11 +85,11 @@ func (h *Hub) join(c *call) (portal.Login, error) {
 	case c.login.Expires < h.clock.Now():
 		return portal.Login{}, refuse(http.StatusUnauthorized, "this invitation has expired; ask for a new one")
 	}
-	return h.admit(c.login.Role, c.login.Name, c.login.Hash)
+	return h.issueLogin(c.login.Role, c.login.Name, c.login.Hash)
 }
 
-// admit issues a login, and uses up the invitation with that hash if there is one.
-func (h *Hub) admit(role portal.Role, name, invitation string) (issued portal.Login, err error) {
+// issueLogin uses up the invitation with that hash if there is one.
+func (h *Hub) issueLogin(role portal.Role, name, invitation string) (issued portal.Login, err error) {
 	if name, err = h.mayJoin(role, name); err != nil {
 		return issued, err
 	}
@@ -101,7 +101,7 @@ func (h *Hub) admit(role portal.Role, name, invitation string) (issued portal.Lo
 		}
 	}
 	h.mu.Unlock()
-	issued = portal.Login{Addresses: h.identity.public, Pin: h.identity.pin, Secret: rand.Text(), Name: name, Role: role}
+	issued = portal.Login{Addresses: h.addresses.public, Pin: h.identity.pin, Secret: rand.Text(), Name: name, Role: role}
 	stored := store.Secret{Hash: hashOf(issued.Secret), Name: name, Role: role}
 	if err := h.store.Admit(invitation, stored, newcomer, h.clock.Now()); err != nil {
 		return portal.Login{}, err
@@ -111,19 +111,9 @@ func (h *Hub) admit(role portal.Role, name, invitation string) (issued portal.Lo
 	if newcomer != nil {
 		h.addMember(*newcomer)
 	}
-	h.addSecret(stored)
-	h.dropSecret(invitation)
+	h.addLogin(stored)
+	h.dropLogin(invitation)
 	return issued, nil
-}
-
-func (h *Hub) dropSecret(hash string) {
-	if l := h.secrets[hash]; l != nil {
-		if l.revoke(); l.member != nil {
-			l.member.key.Store(nil)
-			l.member.life, l.member.endLife = "", nil
-		}
-		delete(h.secrets, hash)
-	}
 }
 
 func (h *Hub) revoke(c *call) (none, error) {
@@ -133,7 +123,7 @@ func (h *Hub) revoke(c *call) (none, error) {
 	var hashes []string
 	h.mu.Lock()
 	m, isOwner := h.member(name), false
-	for hash, l := range h.secrets {
+	for hash, l := range h.logins {
 		if !strings.EqualFold(l.Name, name) {
 			continue
 		}
@@ -162,7 +152,7 @@ func (h *Hub) revoke(c *call) (none, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, hash := range hashes {
-		h.dropSecret(hash)
+		h.dropLogin(hash)
 	}
 	if m != nil && m.Role == portal.Worker {
 		h.markAbsent(m)

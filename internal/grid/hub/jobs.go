@@ -41,8 +41,8 @@ func (h *Hub) find(c *call) (*store.FullJob, store.Span, error) {
 	return j, store.Span{First: task, Last: task}, nil
 }
 
-// pause returns after a while, or as soon as the job has ended. It reports false if the call has.
-func (h *Hub) pause(c *call, id int64, d time.Duration) bool {
+// awaitEnd returns after a while, or as soon as the job has ended. It reports false if the call has.
+func (h *Hub) awaitEnd(c *call, id int64, d time.Duration) bool {
 	h.mu.Lock()
 	j := h.jobs[id]
 	h.mu.Unlock()
@@ -67,12 +67,12 @@ func (h *Hub) showJob(c *call) (portal.Job, error) {
 		return portal.Job{}, err
 	}
 	if c.flag("wait") && span == j.Span {
-		h.pause(c, j.ID, longestWait)
+		h.awaitEnd(c, j.ID, longestWait)
 		return h.summary(j, span)
 	}
 	for until := time.Now().Add(longestWait); ; {
 		view, err := h.summary(j, span)
-		if err != nil || !c.flag("wait") || view.State.Final() || time.Now().After(until) || !h.pause(c, j.ID, pollPeriod) {
+		if err != nil || !c.flag("wait") || view.State.Final() || time.Now().After(until) || !h.awaitEnd(c, j.ID, pollPeriod) {
 			return view, err
 		}
 	}

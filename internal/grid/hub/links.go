@@ -20,22 +20,16 @@ func (h *Hub) openLink() (err error) {
 	if h.Cluster != nil {
 		h.Cluster.Grid = nameOfHub(h.identity.pin)
 		route = h.Cluster.Route(h.keyOf)
-	} else if h.server, err = link.StartServer(h.nodeWith); err != nil {
+	} else if h.nats, err = link.StartServer(h.nodeWith); err != nil {
 		return err
 	} else {
-		route, h.undo = h.server.Route(), append(h.undo, h.server.Close)
+		route, h.undo = h.nats.Route(), append(h.undo, h.nats.Close)
 	}
 	if h.link, err = route.Open(link.Hub, link.Endpoint{Receive: h.receive}); err != nil {
 		return fmt.Errorf("cannot use NATS: %w", err)
 	}
 	h.undo = append(h.undo, h.link.Close)
 	return nil
-}
-
-func (h *Hub) memberNamed(name string) *member {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.member(name)
 }
 
 func (h *Hub) keyOf(node string) link.Key {
@@ -67,7 +61,7 @@ func (h *Hub) linked(m *member) bool { return m.links > 0 || h.Cluster != nil ||
 
 // carryMessages makes a call's connection the member's link, until it breaks or the login is revoked.
 func (h *Hub) carryMessages(c *call) error {
-	if h.server == nil {
+	if h.nats == nil {
 		return refuse(http.StatusNotFound, "this hub's messages travel over a NATS cluster")
 	}
 	m := c.login.member
@@ -87,9 +81,37 @@ func (h *Hub) carryMessages(c *call) error {
 	conn, err := link.Upgrade(c.response)
 	if err == nil {
 		defer context.AfterFunc(alive, func() { conn.Close() })()
-		h.server.Serve(conn)
+		h.nats.Serve(conn)
 	}
 	return err
+}
+
+// relay sends a message to a worker. One that commits the hub waits until what it rests on is stored.
+func (h *Hub) relay(m protocols.Message) {
+	switch msg := m.(type) {
+	case interface{ Terms() *protocols.Award }:
+		if p := h.peerWith(msg.Terms().Broker); p != nil {
+			h.relayGuestAward(p, m, msg.Terms())
+			return
+		}
+		h.store.Then(true, func() {
+			h.mu.Lock()
+			t := h.awardedTo(h.workerWith(m.Head().Receiver), workerName(m.Head().Receiver), msg.Terms().Contract.Attempt())
+			stands := t != nil && t.sent
+			h.mu.Unlock()
+			if stands {
+				h.send(m)
+			}
+		})
+	case *protocols.Confirm:
+		if msg.Sender == &h.broker.Agent {
+			h.store.Then(false, func() { h.send(m) })
+		} else {
+			h.send(m)
+		}
+	default:
+		h.send(m)
+	}
 }
 
 // send sends a message to the worker or peer that it is for.
@@ -108,6 +130,29 @@ func (h *Hub) send(m protocols.Message) {
 	h.post(way, worker.Name, m)
 }
 
+// sendAbroad sends a message to a peer's agent.
+func (h *Hub) sendAbroad(p *peer, m protocols.Message) {
+	switch msg := m.(type) {
+	case *protocols.Request:
+		h.mu.Lock()
+		if t := h.tasks[msg.Job.ID]; t != nil && t.asking == msg.Number {
+			t.abroad = p.member
+		}
+		h.mu.Unlock()
+	case *protocols.LoadReport:
+		for i := range msg.Loads {
+			p.show(&msg.Loads[i].Widest)
+		}
+	case *protocols.Profile:
+		for i := range msg.Hits {
+			p.show(&msg.Hits[i].Lot)
+		}
+	}
+	if conn := p.conn.Load(); conn != nil {
+		h.post(conn, link.Hub, m)
+	}
+}
+
 func (h *Hub) post(way link.Link, to string, m protocols.Message) {
 	if err := link.Post(way, to, m, h.clock.Now()); err != nil {
 		h.Logger.Error().Err(err).Msg("a message could not be sent")
@@ -115,7 +160,7 @@ func (h *Hub) post(way link.Link, to string, m protocols.Message) {
 }
 
 func (h *Hub) ask(ctx context.Context, worker string, query work.LogQuery) ([]byte, error) {
-	if host, worker, abroad := strings.Cut(worker, at); abroad {
+	if host, worker, abroad := strings.Cut(worker, hubSeparator); abroad {
 		return h.askAbroad(ctx, host, guestLog{worker, query})
 	}
 	question, _ := json.Marshal(query) // it has only numbers and text

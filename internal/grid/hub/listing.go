@@ -6,11 +6,13 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"math"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
+	"github.com/gridmarket-go/gridmarket/internal/grid/web"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -39,14 +41,6 @@ func (h *Hub) listJobs(c *call) ([]portal.Job, error) {
 		jobs[i] = h.jobView(tallies[i])
 	}
 	return jobs, err
-}
-
-func (h *Hub) summary(j *store.FullJob, span store.Span) (portal.Job, error) {
-	tally, err := h.store.Tally(j.ID, span)
-	if err != nil {
-		return portal.Job{}, err
-	}
-	return h.jobView(tally), nil
 }
 
 func (h *Hub) listTasks(c *call) error {
@@ -107,3 +101,40 @@ func endOfRun(jobs []store.Job) market.JobID {
 }
 
 const tasksPerPage = 2048
+
+// rowsPerPage keeps the web page's lists short, however many jobs and tasks there are.
+const rowsPerPage = 25
+
+func (h *Hub) jobPage(c *call) (page web.JobPage, err error) {
+	before, err := c.number("before", math.MaxInt64)
+	if err != nil {
+		return page, err
+	}
+	user := c.login.Name
+	if c.flag("all") && c.login.Role == portal.Owner {
+		user = ""
+	}
+	tallies, err := h.store.JobsBefore(before, user, c.flag("open"), rowsPerPage+1)
+	page = web.JobPage{Jobs: make([]portal.Job, min(len(tallies), rowsPerPage)), More: len(tallies) > rowsPerPage}
+	for i := range page.Jobs {
+		page.Jobs[i] = h.jobView(tallies[i])
+	}
+	return page, err
+}
+
+func (h *Hub) taskPage(c *call) (page web.TaskPage, err error) {
+	j, span, err := h.find(c)
+	if err != nil {
+		return page, err
+	}
+	from, err := c.number("from", 0)
+	if err != nil {
+		return page, err
+	}
+	tasks, err := h.store.TasksIn(fromNumber(&j.Job, span, from), portal.State(c.URL.Query().Get("state")), rowsPerPage+1)
+	page = web.TaskPage{Tasks: make([]portal.Task, min(len(tasks), rowsPerPage)), More: len(tasks) > rowsPerPage}
+	for i := range page.Tasks {
+		page.Tasks[i] = h.taskView(&j.Job, &tasks[i])
+	}
+	return page, err
+}

@@ -44,13 +44,13 @@ func (h *Hub) LocalLogin(role portal.Role) (portal.Login, error) {
 	case err == nil && login.Pin != h.identity.pin:
 		return login, input.Errorf(h.Dir.Path(file), 0, "this login is for another hub; move it away")
 	case err != nil || h.loginOf(login.Secret) == nil:
-		if login, err = h.admit(role, h.freeName(role, name), ""); err != nil {
+		if login, err = h.issueLogin(role, h.freeName(role, name), ""); err != nil {
 			return login, err
 		}
-	case login.Addresses[0] == h.identity.local:
+	case login.Addresses[0] == h.addresses.local:
 		return login, nil
 	}
-	login.Addresses = []string{h.identity.local}
+	login.Addresses = []string{h.addresses.local}
 	return login, h.Dir.Save(file, login)
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
@@ -36,14 +35,14 @@ func (h *Hub) sendLogs(c *call) error {
 		return err
 	}
 	number := func(name string) int64 {
-		n, _ := strconv.ParseUint(c.URL.Query().Get(name), 10, 62)
-		return int64(n)
+		n, _ := c.number(name, 0) // what is no number reads from the start
+		return n
 	}
 	r := &logReader{
 		Hub: h, call: c, job: &j.Job, follow: c.flag("follow"), out: json.NewEncoder(c.response),
 		at: portal.LogPosition{Task: int(number("task")), Attempt: int(number("attempt")), Stdout: number("stdout"), Stderr: number("stderr")},
 	}
-	span.First += market.JobID(max(r.at.Task-numberOf(r.job, span.First), 0))
+	span = fromNumber(r.job, span, int64(r.at.Task))
 	setType(c.response, "application/x-ndjson")
 	end := portal.LogEntry{End: true}
 	if err := r.readAll(span); err != nil {
@@ -67,7 +66,7 @@ func (r *logReader) readAll(span store.Span) error {
 				return err
 			}
 			if r.follow && !page[i].State.Final() {
-				if http.NewResponseController(r.call.response).Flush() != nil || !r.pause(r.call, r.job.ID, pollPeriod) {
+				if http.NewResponseController(r.call.response).Flush() != nil || !r.awaitEnd(r.call, r.job.ID, pollPeriod) {
 					return context.Canceled
 				}
 				break

@@ -20,9 +20,9 @@ import (
 )
 
 type registry struct {
-	// members is by name in lower case, and secrets by hash.
+	// members is by name in lower case, and logins by hash.
 	members map[string]*member
-	secrets map[string]*login
+	logins  map[string]*login
 	peers   []*peer
 	// roster counts, from 1, the changes in what workers offer.
 	roster int
@@ -57,8 +57,15 @@ func hashOf(secret string) string { return wire.Checksum([]byte(secret)) }
 
 func (r *registry) member(name string) *member { return r.members[strings.ToLower(name)] }
 
+// memberNamed is member for a caller that does not hold the lock.
+func (h *Hub) memberNamed(name string) *member {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.member(name)
+}
+
 func (h *Hub) loadMembers() error {
-	h.registry = registry{members: map[string]*member{}, secrets: map[string]*login{}, roster: 1}
+	h.registry = registry{members: map[string]*member{}, logins: map[string]*login{}, roster: 1}
 	members, err := h.store.Members()
 	if err != nil {
 		return err
@@ -68,7 +75,7 @@ func (h *Hub) loadMembers() error {
 	}
 	secrets, err := h.store.Secrets()
 	for _, s := range secrets {
-		h.addSecret(s)
+		h.addLogin(s)
 	}
 	return err
 }
@@ -88,28 +95,42 @@ func (h *Hub) addMember(stored store.Member) {
 	h.members[strings.ToLower(m.Name)] = m
 }
 
-func (h *Hub) addSecret(s store.Secret) {
+func (h *Hub) addLogin(s store.Secret) {
 	l := &login{Secret: s}
 	if l.ctx, l.revoke = context.WithCancel(h.ctx); s.Expires == 0 {
 		l.member = h.member(s.Name)
 		l.member.key.Store(new(h.identity.keyFor(s.Hash)))
 	}
-	h.secrets[s.Hash] = l
+	h.logins[s.Hash] = l
+}
+
+func (h *Hub) dropLogin(hash string) {
+	if l := h.logins[hash]; l != nil {
+		if l.revoke(); l.member != nil {
+			l.member.key.Store(nil)
+			l.member.life, l.member.endLife = "", nil
+		}
+		delete(h.logins, hash)
+	}
 }
 
 func (h *Hub) loginOf(secret string) *login {
 	hash := hashOf(secret)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.secrets[hash]
+	return h.logins[hash]
 }
 
 // hasLogin is called under the lock.
 func (h *Hub) hasLogin(m *member) bool {
-	for _, l := range h.secrets {
+	for _, l := range h.logins {
 		if l.member == m {
 			return true
 		}
 	}
 	return false
+}
+
+func showLogin(c *call) (portal.Identity, error) {
+	return portal.Identity{Name: c.login.Name, Role: c.login.Role}, nil
 }

@@ -3,8 +3,6 @@ package hub
 // Prometheus metrics. All are read from the hub's state when they are asked for.
 
 import (
-	"net/http"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -13,10 +11,14 @@ import (
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
-func (h *Hub) metricsHandler() http.Handler {
+func (h *Hub) metricsSender() func(*call) error {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collector{h}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+	handler := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+	return func(c *call) error {
+		handler.ServeHTTP(c.response, c.Request)
+		return nil
+	}
 }
 
 type collector struct{ *Hub }
@@ -38,7 +40,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	charges, spent := c.charged()
 	m.add(prometheus.CounterValue, "tasks_charged_total", "Tasks that ran, ended and were charged.", float64(charges), nil)
 	m.add(prometheus.CounterValue, "charged_credits_total", "What they were charged.", spent.Credits(), nil)
-	nodes, _ := c.nodes(nil)
+	nodes, _ := c.listWorkers(nil)
 	m.workers(nodes)
 }
 

@@ -14,12 +14,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
-	"github.com/gridmarket-go/gridmarket/network/overlay"
 	"github.com/gridmarket-go/gridmarket/portal"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
@@ -56,7 +54,7 @@ func (h *Hub) joinPeer(c *call, wish portal.Peering) (portal.Peer, error) {
 	switch {
 	case err != nil || invited.Role != portal.Hub:
 		return portal.Peer{}, refuse(http.StatusBadRequest, "this is not an invitation from `market-grid invite hub`")
-	case h.identity.loopback && !allLoopback(invited.Addresses):
+	case h.addresses.loopback && !allLoopback(invited.Addresses):
 		return portal.Peer{}, refuse(http.StatusConflict, "the other hub could not reach this one, which listens on loopback; start it with --listen")
 	}
 	h.changing.Lock()
@@ -71,7 +69,7 @@ func (h *Hub) joinPeer(c *call, wish portal.Peering) (portal.Peer, error) {
 	if err != nil {
 		return portal.Peer{}, refuse(http.StatusBadGateway, "the other hub: %v", err)
 	}
-	here, err := h.admit(portal.Hub, name, "")
+	here, err := h.issueLogin(portal.Hub, name, "")
 	if err != nil {
 		return portal.Peer{}, err
 	}
@@ -136,7 +134,7 @@ func (h *Hub) addPeer(m *member, record store.Peer) {
 
 func (h *Hub) meet(as *login) {
 	p := as.member.peer
-	h.calls.Go(func() {
+	h.active.Go(func() {
 		h.keepInTouch(as.ctx, p)
 		h.mu.Lock()
 		defer h.mu.Unlock()
@@ -148,7 +146,7 @@ func (h *Hub) meet(as *login) {
 func (h *Hub) meetPeers() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, l := range h.secrets {
+	for _, l := range h.logins {
 		if l.member != nil && l.member.peer != nil {
 			h.meet(l)
 		}
@@ -218,43 +216,6 @@ func (h *Hub) greet(whileMember context.Context, p *peer, terms *work.Terms) err
 		return errors.New("messages do not reach it")
 	}
 	return h.collectCharges(ctx, p)
-}
-
-// introducePeers tells the coordinator which it can trade with. The caller holds the lock.
-func (h *Hub) introducePeers() {
-	coordinators := agents.Peers{&h.coordinator.Agent}
-	for _, p := range h.peers {
-		if p.trouble == "" {
-			coordinators = append(coordinators, p.coordinator)
-		}
-	}
-	h.tell(h.coordinator, coordinators)
-}
-
-// reach has the searcher keep a copy of what each peer offers, so that looking there sends no message.
-func (h *Hub) reach() agents.Reach {
-	return agents.Reach{Coordinator: &h.coordinator.Agent, Discovery: agents.Discovery{Method: agents.Neighbours, Overlay: overlay.Protocol{
-		Period: work.Beat(h.timing), New: func(overlay.Node, int) overlay.Member { return peerList{h} },
-	}}}
-}
-
-// peerList is an overlay that the hubs' owners keep.
-type peerList struct{ *Hub }
-
-func (peerList) Join([]overlay.Peer)             {}
-func (peerList) Tick()                           {}
-func (peerList) Hear(overlay.Peer, overlay.Note) {}
-func (peerList) Leave()                          {}
-
-func (l peerList) Neighbours() (searchers []overlay.Peer) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, p := range l.peers {
-		if p.trouble == "" {
-			searchers = append(searchers, p.searcher)
-		}
-	}
-	return searchers
 }
 
 func (h *Hub) listPeers(*call) ([]portal.Peer, error) {

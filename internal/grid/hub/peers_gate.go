@@ -7,80 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridmarket-go/gridmarket/internal/grid/link"
 	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/live"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
-// at joins the name of a hub to that of one of its users or workers. No name can hold it.
-const at = "/"
-
-// agentAt returns the hub's one stand-in for an agent of the peer's.
-func (h *Hub) agentAt(p *peer, name string) *protocols.Agent {
-	agent, known := p.agents.LoadOrStore(name, &protocols.Agent{Name: name})
-	if !known {
-		h.foreign.Store(agent, p)
-	}
-	return agent.(*protocols.Agent)
-}
-
-// peerWith returns the peer whose agent that is, or nil.
-func (h *Hub) peerWith(agent *protocols.Agent) *peer {
-	p, _ := h.foreign.Load(agent)
-	owner, _ := p.(*peer)
-	return owner
-}
-
-// agentNamedBy takes every manager for the peer's, as two hubs may have workers of one name.
-func (h *Hub) agentNamedBy(p *peer, name string) *protocols.Agent {
-	if !strings.HasPrefix(name, work.ManagerOf("")) {
-		if known := h.agentNamed(name); known != nil && (known.PID != nil || h.peerWith(known) != nil) {
-			return known
-		}
-	}
-	if _, rest, _ := strings.Cut(name, "@"); !validName.MatchString(rest) {
-		return nil
-	}
-	return h.agentAt(p, name)
-}
-
-func isManager(a *protocols.Agent) bool { return strings.HasPrefix(a.Name, work.ManagerOf("")) }
-
-func workerName(manager *protocols.Agent) string {
-	return strings.TrimPrefix(manager.Name, work.ManagerOf(""))
-}
-
-// sendAbroad sends a message to a peer's agent.
-func (h *Hub) sendAbroad(p *peer, m protocols.Message) {
-	switch msg := m.(type) {
-	case *protocols.Request:
-		h.mu.Lock()
-		if t := h.tasks[msg.Job.ID]; t != nil && t.asking == msg.Number {
-			t.abroad = p.member
-		}
-		h.mu.Unlock()
-	case *protocols.LoadReport:
-		for i := range msg.Loads {
-			p.show(&msg.Loads[i].Widest)
-		}
-	case *protocols.Profile:
-		for i := range msg.Hits {
-			p.show(&msg.Hits[i].Lot)
-		}
-	}
-	if conn := p.conn.Load(); conn != nil {
-		h.post(conn, link.Hub, m)
-	}
-}
-
 // show makes a lot what the peer's users can have of it.
 func (p *peer) show(lot *market.Lot) {
 	r := *lot.Resource
-	users := []string{at} // which is nobody's name
+	users := []string{hubSeparator} // which is nobody's name
 	for _, user := range r.Users {
-		if hub, name, ok := strings.Cut(user, at); ok && strings.EqualFold(hub, p.member.Name) {
+		if hub, name, ok := strings.Cut(user, hubSeparator); ok && strings.EqualFold(hub, p.member.Name) {
 			users = append(users, name)
 		}
 	}
@@ -103,7 +41,7 @@ func (h *Hub) admitFromPeer(p *peer, m protocols.Message) error {
 	case h.peerWith(head.Sender) != p:
 		return errForged
 	case isManager(head.Sender) && head.Receiver == &h.broker.Agent:
-		return h.admitMessage(p.member, m)
+		return h.admitFromManager(p.member, m)
 	case head.Sender == p.broker && isManager(head.Receiver):
 		return h.passToWorker(p, m)
 	}
@@ -166,7 +104,7 @@ func (h *Hub) screenGuest(p *peer, m protocols.Message) bool {
 	case *protocols.Bid:
 		return p.owns(msg.Job) && validPrice(msg.Bid)
 	case *protocols.Request:
-		j, user := msg.Job, p.member.Name+at+msg.Job.User
+		j, user := msg.Job, p.member.Name+hubSeparator+msg.Job.User
 		if !p.owns(j.ID) || !validName.MatchString(j.User) || j.Cores < 1 || j.Cores > work.MostCores || j.Memory < 0 || j.GPUs < 0 ||
 			j.Estimate < 0 || !validPrice(msg.Bid) || !validPrice(j.Bid) || msg.History == nil || len(msg.History.Visited) == 0 {
 			return false

@@ -1,18 +1,16 @@
 package hub
 
-// The portal: which calls there are, who may make them, and how they fail.
+// The HTTP server: what a call must pass to be served, and how it fails.
 
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -20,8 +18,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
-	"github.com/gridmarket-go/gridmarket/internal/grid/wire"
-	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -32,7 +28,6 @@ const (
 	workerCallRate    = 10_000
 	workerMessageRate = 50_000
 	strangerCallRate  = 20
-	largestJSON       = 1 << 20
 )
 
 func limiter(perSecond int) *rate.Limiter { return rate.NewLimiter(rate.Limit(perSecond), 2*perSecond) }
@@ -45,82 +40,22 @@ func (m *member) allows(r *http.Request) bool {
 	return m.calls.Allow()
 }
 
-// invited stands, among the roles that may make a call, for the holder of an invitation.
-const invited portal.Role = "invited"
-
-func (h *Hub) routes() http.Handler {
-	owner, users, workers := []portal.Role{portal.Owner}, []portal.Role{portal.Owner, portal.User}, []portal.Role{portal.Worker}
-	peers := []portal.Role{portal.Hub}
-	members, nodes := slices.Concat(users, workers), slices.Concat(workers, peers)
-	mux := http.NewServeMux()
-	route := func(method, path string, roles []portal.Role, serve func(*call) error) {
-		mux.Handle(method+" "+wire.Prefix+path, h.guard(roles, serve))
-	}
-	route("POST", "/join", []portal.Role{invited}, answer(h.join))
-	route("POST", "/jobs", users, answer(h.submit))
-	route("GET", "/jobs", users, answer(h.listJobs))
-	route("GET", "/tasks", users, h.listTasks)
-	route("GET", "/jobs/{ref}", users, answer(h.showJob))
-	route("DELETE", "/jobs/{ref}", users, answer(h.removeJob))
-	route("GET", "/jobs/{ref}/tasks", users, h.listTasksOfJob)
-	route("GET", "/jobs/{ref}/receipt", users, answer(h.receipt))
-	route("GET", "/jobs/{ref}/logs", users, h.sendLogs)
-	route("GET", "/jobs/{ref}/files", users, h.sendFiles)
-	route("POST", "/jobs/{ref}/cancel", users, answer(h.cancel))
-	route("GET", "/nodes", members, answer(h.nodes))
-	route("GET", "/accounts", members, answer(h.accounts))
-	route("POST", "/grants", owner, exchange(h.grant))
-	route("POST", "/invitations", owner, exchange(h.invite))
-	route("DELETE", "/members/{name}", owner, answer(h.revoke))
-	route("GET", wire.LinkPath, nodes, h.carryMessages)
-	route("POST", "/worker/status", workers, exchange(h.hearStatus))
-	route("GET", "/worker/tasks/{task}/{attempt}/order", nodes, h.hostingFor(answer(h.order)))
-	route("GET", "/worker/tasks/{task}/{attempt}/inputs", nodes, h.hostingFor(h.sendInputs))
-	route("PUT", "/worker/tasks/{task}/{attempt}/{part}", nodes, h.hostingFor(answer(h.receivePart)))
-	route("GET", "/peers", members, answer(h.listPeers))
-	route("POST", "/peers", owner, exchange(h.joinPeer))
-	route("POST", "/peer/greeting", peers, exchange(h.hearGreeting))
-	route("PUT", "/peer/deals/{task}", peers, exchange(h.acceptDeal))
-	route("POST", "/peer/logs", peers, exchange(h.sendGuestLog))
-	route("GET", "/peer/charges", peers, answer(h.sendCharges))
-	h.routeOverview(mux)
-	mux.Handle("/", h.guard(members, func(c *call) error {
-		return refuse(http.StatusNotFound, "the API has no %s %s", c.Method, c.URL.Path)
-	}))
-	return mux
-}
-
 func (h *Hub) openPortal() error {
 	listener, err := h.listen()
 	if err != nil {
 		return err
 	}
-	h.portal = &http.Server{
+	h.http = &http.Server{
 		Handler: h.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
 		ErrorLog: log.New(io.Discard, "", 0), // any stranger's failed handshake would be a line
 	}
 	secure := tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{h.identity.certificate}, MinVersion: tls.VersionTLS13, SessionTicketsDisabled: true})
-	h.calls.Go(func() { h.stop(fmt.Errorf("the portal has stopped: %w", h.portal.Serve(secure))) })
+	h.active.Go(func() { h.stop(fmt.Errorf("the portal has stopped: %w", h.http.Serve(secure))) })
 	return nil
-}
-
-// call is a request from someone whom the hub knows.
-type call struct {
-	*http.Request
-	response http.ResponseWriter
-	login    *login
-}
-
-// none is the answer to a call that has nothing to say.
-type none struct{}
-
-func refuse(status int, format string, args ...any) error {
-	return &portal.Error{Status: status, Message: fmt.Sprintf(format, args...)}
 }
 
 var (
 	errUnknownSecret = refuse(http.StatusUnauthorized, "the hub does not know this login or invitation: it was revoked or, if an invitation, has been used")
-	errBadChecksum   = refuse(http.StatusBadRequest, "%v", portal.ErrChecksum)
 	errTooFast       = refuse(http.StatusTooManyRequests, "too many calls; slow down")
 )
 
@@ -128,7 +63,7 @@ func (h *Hub) guard(roles []portal.Role, serve func(*call) error) http.HandlerFu
 	return func(w http.ResponseWriter, r *http.Request) {
 		l, err := h.authorise(r, roles)
 		if err == nil {
-			defer h.calls.Done()
+			defer h.active.Done()
 			ctx, cancel := context.WithCancel(r.Context())
 			defer cancel()
 			if l.member != nil {
@@ -168,7 +103,7 @@ func (h *Hub) authorise(r *http.Request, roles []portal.Role) (*login, error) {
 	case l.member != nil && !slices.Contains(roles, l.Role):
 		return nil, refuse(http.StatusForbidden, "a %s's login is not good for that", l.Role)
 	}
-	h.calls.Add(1)
+	h.active.Add(1)
 	return l, nil
 }
 
@@ -190,66 +125,4 @@ func (h *Hub) fail(w http.ResponseWriter, err error) {
 		w.Header().Set("Retry-After", "1")
 	}
 	writeJSON(w, refusal.Status, refusal)
-}
-
-func setType(w http.ResponseWriter, contentType string) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-}
-
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	setType(w, "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // the caller has gone
-}
-
-func readJSON(body io.Reader, value any) error {
-	decoder := json.NewDecoder(http.MaxBytesReader(nil, io.NopCloser(body), largestJSON))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(value)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refuse(http.StatusRequestEntityTooLarge, "the request is larger than 1 MiB; pass long data in an input file")
-	} else if err != nil {
-		return refuse(http.StatusBadRequest, "the request is not the JSON that this call takes: %v", err)
-	}
-	return nil
-}
-
-// answer serves a call with what a function returns, as JSON.
-func answer[Out any](f func(*call) (Out, error)) func(*call) error {
-	return func(c *call) error {
-		out, err := f(c)
-		if err == nil {
-			writeJSON(c.response, http.StatusOK, out)
-		}
-		return err
-	}
-}
-
-// exchange is answer for a call that brings JSON too.
-func exchange[In, Out any](f func(*call, In) (Out, error)) func(*call) error {
-	return answer(func(c *call) (out Out, err error) {
-		var in In
-		if err := readJSON(c.Body, &in); err != nil {
-			return out, err
-		}
-		return f(c, in)
-	})
-}
-
-func (c *call) sendArchive(archive io.ReadSeeker, sum string) {
-	setType(c.response, "application/x-tar")
-	c.response.Header().Set(wire.ChecksumHeader, sum)
-	http.ServeContent(c.response, c.Request, "", time.Time{}, archive)
-}
-
-func (c *call) flag(name string) bool {
-	value := c.URL.Query().Get(name)
-	return value == "true" || value == "1"
-}
-
-// task returns the id in the path of a node's call, or zero, which no task has.
-func (c *call) task() market.JobID {
-	id, _ := strconv.ParseUint(c.PathValue("task"), 10, 64)
-	return market.JobID(id)
 }

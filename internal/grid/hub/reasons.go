@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -49,7 +48,7 @@ func (h *Hub) obstacleTo(job *market.Job) string {
 	var lots []*market.Lot
 	var absent []string
 	for _, n := range h.nodeList() {
-		lot := &market.Lot{Resource: work.ResourceOf(&n), Ask: market.Rate(n.Price)}
+		lot := lotOf(&n)
 		if lots = append(lots, lot); !lot.Serves(&market.Claim{Job: job, Bid: job.Bid}) {
 			continue
 		}

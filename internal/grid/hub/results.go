@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/internal/grid/web"
@@ -127,10 +126,4 @@ func (h *Hub) sendOneFile(c *call, job int64, task market.JobID) error {
 		return refuse(http.StatusNotFound, "the task left no file named %q", name)
 	}
 	return err
-}
-
-func (c *call) sendBytes(content io.Reader, size int64) {
-	setType(c.response, "application/octet-stream")
-	c.response.Header().Set("Content-Length", strconv.FormatInt(size, 10))
-	_, _ = io.Copy(c.response, content) // the length shows the caller that it is cut short
 }

@@ -3,7 +3,7 @@ package hub
 // Supply, demand and prices over the last hour. They are counted on a timer, without a look at the waiting tasks.
 
 import (
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/web"
@@ -15,35 +15,12 @@ const (
 	samplesKept  = int(time.Hour / samplePeriod)
 )
 
-type sampleRing struct {
-	mu      sync.Mutex
-	samples [samplesKept]web.Sample
-	taken   int
-}
-
-func (r *sampleRing) add(s web.Sample) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.samples[r.taken%samplesKept] = s
-	r.taken++
-}
-
-// after returns those taken later than a time, the oldest first.
-func (r *sampleRing) after(t time.Time) []web.Sample {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	later := []web.Sample{}
-	for i := max(r.taken-samplesKept, 0); i < r.taken; i++ {
-		if s := r.samples[i%samplesKept]; s.At.After(t) {
-			later = append(later, s)
-		}
-	}
-	return later
-}
-
 func (h *Hub) sampleMarket() {
 	for tick := time.Tick(samplePeriod); ; {
-		h.samples.add(h.sample())
+		s := h.sample()
+		h.mu.Lock()
+		h.samples = append(h.samples[max(len(h.samples)+1-samplesKept, 0):], s)
+		h.mu.Unlock()
 		select {
 		case <-h.ctx.Done():
 			return
@@ -76,5 +53,7 @@ func (h *Hub) sample() web.Sample {
 
 func (h *Hub) listSamples(c *call) ([]web.Sample, error) {
 	after, err := c.number("after", 0)
-	return h.samples.after(time.UnixMilli(after)), err
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.DeleteFunc(append([]web.Sample{}, h.samples...), func(s web.Sample) bool { return s.At.UnixMilli() <= after }), err
 }

@@ -1,6 +1,6 @@
 package hub
 
-// What the hub's agents say of a task, and what is stored in consequence.
+// The steps in a task's life, each of which is queued for the store. Their callers hold the lock.
 
 import (
 	"cmp"
@@ -14,18 +14,6 @@ import (
 	"github.com/gridmarket-go/gridmarket/portal"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
-
-// clerk hears from the coordinator.
-type clerk struct{ *Hub }
-
-func (c clerk) Awarded(seller *protocols.Agent, award *protocols.Award) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	// A guest is not among the tasks. Where the broker has moved on, the award is not relayed.
-	if t := c.tasks[award.Contract.Job.ID]; t != nil && t.asking == award.Contract.Number {
-		c.makeDeal(t, c.workerWith(seller), dealOf(workerName(seller), award), award.LeaseEnd)
-	}
-}
 
 func dealOf(worker string, award *protocols.Award) portal.Deal {
 	contract := award.Contract
@@ -51,26 +39,6 @@ func (h *Hub) makeDeal(t *task, with *member, deal portal.Deal, leaseEnd market.
 	})
 }
 
-func (c clerk) Returned(attempt market.Attempt) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if t := c.tasks[attempt.Job]; t != nil && t.Attempt == attempt.Number {
-		c.undoDeal(t, false)
-	}
-}
-
-func (h *Hub) mayHaveRun(attempt market.Attempt) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	t := h.tasks[attempt.Job]
-	if t.Attempt == attempt.Number && t.sent {
-		return true
-	}
-	t.asking = 0 // and no award of it is relayed from now on
-	h.undoDeal(t, false)
-	return false
-}
-
 // undoDeal makes a task wait again. A deal under which it may have run stays on its record.
 func (h *Hub) undoDeal(t *task, mayHaveRun bool) {
 	if t.at == nil {
@@ -93,58 +61,32 @@ func (h *Hub) loseDeal(t *task) {
 	h.store.Then(false, func() { h.files.RemoveResult(result) })
 }
 
-// client hears from the broker.
-type client struct{ *Hub }
-
-func (c client) PatronOf(job *market.Job) *agents.Patron {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return &c.member(job.User).patron
-}
-
-func (c client) Waiting(job *market.Job, reason string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if t := c.tasks[job.ID]; t.at == nil {
-		t.Reason = reason
-	}
-}
-
-// Placed has nothing to add to what the clerk heard.
-func (client) Placed(*market.Job, *protocols.Agent) {}
-
-func (c client) Ended(r agents.Receipt) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	t := c.tasks[r.Job.ID]
+// endTask has the task's end stored together with its charge.
+func (h *Hub) endTask(t *task, r *agents.Receipt) {
 	j, worker, update := t.job, t.at, store.Update{}
-	t.Ended, t.Reason, t.Retries = c.clock.Now(), r.Reason, r.Retries
+	t.Ended, t.Reason, t.Retries = h.clock.Now(), r.Reason, r.Retries
 	if output, ok := r.Output.(*work.Output); ok && r.Outcome != market.Lost && worker != nil {
-		t.conclude(&r, output)
+		t.conclude(r, output)
 		update.Payer, update.Payee = j.User, worker.Name
-		_, update.Abroad, _ = strings.Cut(t.Node, at)
+		_, update.Abroad, _ = strings.Cut(t.Node, hubSeparator)
 	} else {
-		c.abandon(t, r.Outcome)
+		h.abandon(t, r.Outcome)
 	}
-	t.place(nil)
-	delete(c.tasks, t.ID)
-	j.user.open--
-	c.openCores -= t.Job.Cores
-	if j.open--; j.open == 0 {
+	if h.dropTask(t); j.open == 0 {
 		update.EndsJob = j.ID
 	}
 	update.Task = t.FullTask
-	c.store.Queue(update, func() {
+	h.store.Queue(update, func() {
 		if update.EndsJob != 0 && j.Inputs != "" {
-			go c.files.RemoveInputs(j.FullJob)
+			go h.files.RemoveInputs(j.FullJob)
 		}
-		c.mu.Lock()
-		defer c.mu.Unlock()
+		h.mu.Lock()
+		defer h.mu.Unlock()
 		if update.Payer != "" {
 			charge(j.user, worker, t.Price)
 		}
 		if update.EndsJob != 0 {
-			c.dropJob(j)
+			h.dropJob(j)
 		}
 	})
 }

@@ -27,6 +27,12 @@ func numberOf(j *store.Job, task market.JobID) int {
 	return j.Array.First + int(task-j.First)
 }
 
+// fromNumber leaves out of a span the tasks whose numbers are lower.
+func fromNumber(j *store.Job, span store.Span, number int64) store.Span {
+	span.First += market.JobID(max(number-int64(numberOf(j, span.First)), 0))
+	return span
+}
+
 func (h *Hub) taskView(j *store.Job, t *store.Task) portal.Task {
 	view := portal.Task{
 		ID: idOf(j), Number: numberOf(j, t.ID), User: j.User, Name: j.Name, State: t.State, Reason: t.Reason, ExitCode: t.ExitCode,
@@ -37,6 +43,14 @@ func (h *Hub) taskView(j *store.Job, t *store.Task) portal.Task {
 		view.Reason = h.whyWaiting(t.ID)
 	}
 	return view
+}
+
+func (h *Hub) summary(j *store.FullJob, span store.Span) (portal.Job, error) {
+	tally, err := h.store.Tally(j.ID, span)
+	if err != nil {
+		return portal.Job{}, err
+	}
+	return h.jobView(tally), nil
 }
 
 func (h *Hub) jobView(t store.Tally) portal.Job {

@@ -111,7 +111,7 @@ func (h *Hub) watchWorkers() {
 	}
 }
 
-func (h *Hub) nodes(*call) ([]portal.Node, error) {
+func (h *Hub) listWorkers(*call) ([]portal.Node, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.nodeList(), nil
@@ -119,7 +119,7 @@ func (h *Hub) nodes(*call) ([]portal.Node, error) {
 
 func (h *Hub) nodeList() []portal.Node {
 	nodes := []portal.Node{}
-	for _, l := range h.secrets {
+	for _, l := range h.logins {
 		if m := l.member; m != nil && m.Role == portal.Worker {
 			nodes = append(nodes, m.node(len(h.peers) > 0))
 		}
@@ -145,4 +145,8 @@ func (m *member) node(hasGuests bool) portal.Node {
 		n.State = portal.Drained
 	}
 	return n
+}
+
+func lotOf(n *portal.Node) *market.Lot {
+	return &market.Lot{Resource: work.ResourceOf(n), Ask: market.Rate(n.Price)}
 }
