@@ -271,14 +271,6 @@ func (c *Coordinator) restate(s *stall) {
 		s.line.supply, s.line.cores = s.line.supply+gain, s.line.cores+counted-s.counted
 	}
 	s.counted = counted
-	if c.noteChange(s); c.Policy.Preference != Cheapest {
-		for _, sibling := range s.owner.stalls { // they share its standing
-			c.noteChange(sibling)
-		}
-	}
-}
-
-func (c *Coordinator) noteChange(s *stall) {
 	if !s.changed {
 		s.changed, c.changed = true, append(c.changed, s)
 	}

@@ -88,7 +88,7 @@ type Reconnected struct{}
 type Site struct {
 	Resources []*market.Resource
 	Backend   Backend
-	// Queue orders the jobs that are pushed into the site. Those that it wins start at once.
+	// Queue orders the jobs that are pushed into the site. Those that it wins start at once. Nil means [batch.FCFS].
 	Queue batch.Discipline
 	// Coordinator gets the adverts. A site without one sells nothing.
 	Coordinator *protocols.Agent
@@ -119,6 +119,9 @@ func NewManager(id Identity, site Site) *Manager {
 		m.reprice(m.pools[i])
 	}
 	m.cluster, _ = site.Backend.(Cluster)
+	if site.Queue == nil {
+		site.Queue = batch.FCFS
+	}
 	m.queue = site.Queue(m.pools)
 	return m
 }

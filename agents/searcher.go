@@ -205,6 +205,16 @@ func (s *Searcher) file(change *protocols.Listing) {
 	for _, p := range l.places {
 		p.index.update(p.position, repriced)
 	}
+	if l.seller.standing == change.Standing {
+		return
+	}
+	l.seller.standing = change.Standing
+	for _, sibling := range l.seller.listings {
+		sibling.Standing = change.Standing
+		for _, p := range sibling.places {
+			p.index.restand(p.position, change.Standing)
+		}
+	}
 }
 
 func (s *Searcher) add(first *protocols.Listing) {

@@ -26,6 +26,7 @@ type listing struct {
 
 type listedSeller struct {
 	listings []*listing
+	standing float64
 	// picked is the last round that picked one of them.
 	picked uint64
 }
@@ -104,6 +105,18 @@ func (x *index) update(at int, repriced bool) {
 	default:
 		for i, p := len(x.tree)/2+at, l.prospect(); i > 0 && x.tree[i] != p; i, p = i/2, p.with(x.tree[i^1]) {
 			x.tree[i] = p
+		}
+	}
+}
+
+// restand is update for a change of standing alone, which all of a seller's listings have together.
+func (x *index) restand(at int, standing float64) {
+	if x.unsorted || x.tree[len(x.tree)/2+at] == noProspect {
+		return
+	}
+	for i := len(x.tree)/2 + at; i > 0 && x.tree[i].standing != standing; i /= 2 {
+		if x.tree[i].standing = standing; x.tree[i^1].standing < standing {
+			standing = x.tree[i^1].standing
 		}
 	}
 }

@@ -30,6 +30,9 @@ func TestIndexAgreesWithReadingEveryListing(t *testing.T) {
 			repriced := ask != l.Lot.Ask
 			l.Lot.Ask, l.Lot.Free, l.Standing, l.Closed = ask, capacity(), float64(upTo(4)), upTo(9) == 9
 			x.update(l.places[0].position, repriced)
+			other := all[upTo(len(all)-1)]
+			other.Standing = float64(upTo(4))
+			x.restand(other.places[0].position, other.Standing)
 			x.sort()
 
 			job, need := &market.Job{Cores: 1, Estimate: time.Hour, Input: int64(upTo(1))}, prospect{capacity(), float64(upTo(5))}

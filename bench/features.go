@@ -2,11 +2,13 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
@@ -23,8 +25,8 @@ type feature struct {
 
 // features times each feature at its usual size and at ten times that.
 func (b *bench) features() error {
-	fmt.Println("| Feature | Usual, s | Ten times, s | Growth | of messages | Usual, MiB | Ten times, MiB |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Feature | Usual, s | Ten times, s | Growth | of messages | of instructions | Usual, MiB | Ten times, MiB |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, f := range slices.Concat(b.simulations(), b.formats(), b.commands(), b.libraryCalls()) {
 		if !b.only.MatchString(f.name) {
 			continue
@@ -41,8 +43,17 @@ func (b *bench) features() error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.2f | %.2f | ×%.1f | %s | %.0f | %.0f |\n", f.name, best[0].cpu.Seconds(), best[1].cpu.Seconds(),
-			best[1].cpu.Seconds()/best[0].cpu.Seconds(), growthOfMessages(best[0], best[1]), best[0].megabytes, best[1].megabytes)
+		growth, counted := best[1].cpu.Seconds()/best[0].cpu.Seconds(), ""
+		if growth > b.countAbove {
+			few, err := b.instructions(usual)
+			many, errMany := b.instructions(large)
+			if err := errors.Join(err, errMany); err != nil {
+				return err
+			}
+			counted = fmt.Sprintf("×%.1f", many/few)
+		}
+		fmt.Printf("| %s | %.2f | %.2f | ×%.1f | %s | %s | %.0f | %.0f |\n", f.name, best[0].cpu.Seconds(), best[1].cpu.Seconds(),
+			growth, growthOfMessages(best[0], best[1]), counted, best[0].megabytes, best[1].megabytes)
 	}
 	return nil
 }
@@ -62,10 +73,12 @@ type size func(scale int) (sites, jobsEach int)
 func moreJobs(scale int) (sites, jobsEach int)  { return 20, 1000 * scale }
 func moreSites(scale int) (sites, jobsEach int) { return 50 * scale, 200 }
 
+const resource = `{cores: "choice(24, 48, 96)", speed: "uniform(0.8, 1.6)", cost: "uniform(0.05, 0.4)"}`
+
 const gridScenario = `
 load: 0.85
 network: {star: {bandwidth: 1Gbit/s, latency: 15ms}}
-sites: [{name: s, count: %d, resources: [{cores: "choice(24, 48, 96)", speed: "uniform(0.8, 1.6)", cost: "uniform(0.05, 0.4)"}]}]
+sites: [{name: s, count: %d, resources: [` + resource + `]}]
 workloads:
   - {jobs: %d, users: 4, gap: exponential(1m), runtime: "uniform(10s, 20m)", estimate: "uniform(15m, 40m)",
      cores: "choice(1, 1, 2, 6, 12, 24)", value: "lognormal(3, 0.7)", slack: "uniform(2, 8)"}
@@ -110,7 +123,23 @@ func (b *bench) simulations() (all []feature) {
 	add("Crashes and lost messages", moreJobs, "failures=[{crash: all, mtbf: 1d, for: 10m}, {messages: {loss: 1%}}]")
 	add("Flows, more jobs", moreJobs, "workloads.0.input=exponential(1GB)", "workloads.0.output=100MB")
 	add("Flows, more sites", moreSites, "workloads.0.input=exponential(1GB)", "workloads.0.output=100MB")
+	add("Jobs with memory, more sites", moreSites, "sites.0.resources.0.memory=choice(32GB, 96GB, 384GB)", "workloads.0.memory=choice(1GB, 2GB, 6GB, 30GB)")
+	for _, setting := range []string{"policy=condor", "market.fair_turns=24h"} {
+		all = append(all, b.scaling("`"+setting+"`, more users", moreJobs, func(scale int) string { return fmt.Sprint("workloads.0.users=", 20*scale) }, setting))
+	}
+	for _, policy := range []string{"hybrid", "local", "round-robin"} {
+		all = append(all, b.scaling("Policy `"+policy+"`, more resources", moreJobs, func(scale int) string {
+			return "sites.0.resources=[" + strings.Repeat(resource+",", 3*scale) + "]"
+		}, "policy="+policy))
+	}
 	return all
+}
+
+// scaling is a run in which one more setting grows with the scale.
+func (b *bench) scaling(name string, of size, setting func(scale int) string, fixed string) feature {
+	return feature{name, func(scale int) ([]string, error) {
+		return b.onGrid(name, of, []string{"run", "--json"}, fixed, setting(scale)).command(scale)
+	}}
 }
 
 func (b *bench) commands() []feature {

@@ -10,12 +10,11 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"time"
 )
 
 var suites = map[string]struct {
@@ -30,6 +29,7 @@ type bench struct {
 	shared, scratch, marketSim, self string
 	repeats                          int
 	only                             regexp.Regexp
+	countAbove                       float64
 }
 
 func main() {
@@ -44,6 +44,7 @@ func run() (err error) {
 	flag.StringVar(&b.shared, "shared", "", "the folder that holds peers/, scenarios/ and data/")
 	flag.IntVar(&b.repeats, "repeats", 3, "how often to run each command; the least time counts")
 	flag.TextVar(&b.only, "only", regexp.MustCompile(""), "time only the features that match this `pattern`")
+	flag.Float64Var(&b.countAbove, "count-above", math.Inf(1), "count the instructions, with valgrind, of the features whose time grows by more than this `factor`")
 	profile := flag.String("profile", "", "write a profile for the compiler into `FILE`, and time nothing")
 	called := flag.String("call", "", "make one call of the Go API on the scenario that follows, untimed")
 	switch flag.Parse(); {
@@ -84,63 +85,4 @@ func run() (err error) {
 		fmt.Println()
 	}
 	return nil
-}
-
-// measurement is one run of a process. cpu is user and system time, of all its threads.
-type measurement struct {
-	cpu       time.Duration
-	megabytes float64
-	stdout    []byte
-}
-
-func (m measurement) String() string {
-	return fmt.Sprintf("%.2f s, %.0f MB", m.cpu.Seconds(), m.megabytes)
-}
-
-// results is a folder for a command's output, which is empty before each run.
-func (b *bench) results() string { return filepath.Join(b.scratch, "results") }
-
-func (b *bench) inScratch(format string, args ...any) string {
-	return filepath.Join(b.scratch, fmt.Sprintf(format, args...))
-}
-
-// mostKept is far above any summary. A child's peak memory counts its parent's, so long output is not kept.
-const mostKept = 1 << 20
-
-type beginning []byte
-
-func (b *beginning) Write(p []byte) (int, error) {
-	*b = append(*b, p[:min(len(p), mostKept-len(*b))]...)
-	return len(p), nil
-}
-
-func execute(command ...string) (measurement, error) {
-	c := exec.Command(command[0], command[1:]...)
-	var stdout, stderr beginning
-	c.Stdout, c.Stderr = &stdout, &stderr
-	if err := c.Run(); err != nil {
-		return measurement{}, fmt.Errorf("%v: %w\n%s", command, err, stderr)
-	}
-	return measurement{c.ProcessState.UserTime() + c.ProcessState.SystemTime(), peakMegabytes(c.ProcessState), stdout}, nil
-}
-
-// race runs the commands in turns, so that a busy spell of the machine hits them alike, and returns
-// the quickest run of each.
-func (b *bench) race(commands ...[]string) ([]measurement, error) {
-	best := make([]measurement, len(commands))
-	for round := range b.repeats {
-		for i, command := range commands {
-			if err := os.RemoveAll(b.results()); err != nil {
-				return nil, err
-			}
-			m, err := execute(command...)
-			if err != nil {
-				return nil, err
-			}
-			if round == 0 || m.cpu < best[i].cpu {
-				best[i] = m
-			}
-		}
-	}
-	return best, nil
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/gridmarket-go/gridmarket/agents"
-	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/market"
 )
 
@@ -69,7 +68,7 @@ func (g *Grid) AddWorker(name string, resource market.Resource, run Func) error 
 		}
 		w.manager = g.node.NewHost("manager@" + name).Start(func(id agents.Identity) actor.Actor {
 			return agents.NewManager(id, agents.Site{
-				Resources: []*market.Resource{&resource}, Backend: w, Queue: batch.FCFS, Coordinator: &g.coordinator.Agent,
+				Resources: []*market.Resource{&resource}, Backend: w, Coordinator: &g.coordinator.Agent,
 				Traders: []market.Trader{g.newTrader(g.asking, market.Seller)},
 			})
 		})

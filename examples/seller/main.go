@@ -19,7 +19,6 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/gridmarket-go/gridmarket/agents"
-	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/live"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
@@ -60,7 +59,7 @@ func main() {
 	inbox := must(bus.SubscribeSync("to." + subject + ".from._hub"))
 	s.manager.Start(func(id agents.Identity) actor.Actor {
 		return agents.NewManager(id, agents.Site{
-			Resources: []*market.Resource{{Cores: 2, Cost: 0.5, Users: users}}, Backend: s, Queue: batch.FCFS, Coordinator: s.agent(terms.Coordinator),
+			Resources: []*market.Resource{{Cores: 2, Cost: 0.5, Users: users}}, Backend: s, Coordinator: s.agent(terms.Coordinator),
 		})
 	})
 	go func() {

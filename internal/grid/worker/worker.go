@@ -14,7 +14,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/gridmarket-go/gridmarket/agents"
-	"github.com/gridmarket-go/gridmarket/agents/batch"
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
 	"github.com/gridmarket-go/gridmarket/internal/grid/link"
@@ -172,7 +171,7 @@ func (w *worker) newManager(id agents.Identity) actor.Actor {
 		backend = w.cluster
 	}
 	return agents.NewManager(id, agents.Site{
-		Resources: []*market.Resource{w.Offer.resource()}, Backend: backend, Queue: batch.FCFS,
+		Resources: []*market.Resource{w.Offer.resource()}, Backend: backend,
 		Coordinator: w.agentNamed(w.terms.Coordinator), Paused: w.watch.state != portal.Online,
 	})
 }
