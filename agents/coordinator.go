@@ -259,7 +259,7 @@ func (c *Coordinator) useFindings(msg *protocols.Found) {
 	case c.reserving != nil:
 		c.askForStarts(c.reserving, msg.Listings)
 	case r.state != waiting || r.amended:
-	case len(msg.Listings) == 0 && len(r.abroad.refused) > 0:
+	case msg.Excepted:
 		c.endNegotiation(r, reasonTurnedAway)
 	case len(msg.Listings) == 0 || c.matchmaker != nil || c.Policy.Overtaking == NoOvertaking && r != r.line.head():
 		c.fresh.Remove(r) // it cannot start until an advert changes

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -20,8 +21,9 @@ type Searcher struct {
 	listings []*listing
 	indexes  map[string]*index // by type; "" lists every resource
 	sellers  map[*protocols.Agent]*listedSeller
-	// shuffled lists the sellers as the last draw left them.
+	// shuffled lists the sellers as the last draw left them. Draws have a stream apart from the overlay's.
 	shuffled []*listedSeller
+	draws    *rand.Rand
 	round    uint64
 
 	reach        Reach
@@ -97,6 +99,7 @@ func (s *Searcher) answer(msg *protocols.Search) {
 	}
 	if len(found.Listings) == 0 {
 		found.Unserved, found.PricedOut = s.whyUnserved(x, claim)
+		found.Excepted = slices.ContainsFunc(msg.Except, func(seller *protocols.Agent) bool { return s.sellers[seller].serves(claim) })
 	} else if s.limit == EverySeller && msg.Want == protocols.Room && len(found.Listings) < len(s.sellers) {
 		anyone := protocols.Search{Claim: market.Claim{Job: &market.Job{}, Bid: math.MaxFloat64}}
 		found.Others = s.pick(nil, x, &anyone, market.Capacity{}, func(*listing) bool { return true })
@@ -147,8 +150,11 @@ func (s *Searcher) pick(picked []int, x *index, msg *protocols.Search, free mark
 
 // draw shuffles the sellers only as far as the first with a listing that passes, and appends its best.
 func (s *Searcher) draw(picked []int, job *market.Job, passes func(*listing) bool) []int {
+	if s.draws == nil {
+		s.draws = s.Host.NewRandom()
+	}
 	for i := range s.shuffled {
-		k := i + s.stream().IntN(len(s.shuffled)-i)
+		k := i + s.draws.IntN(len(s.shuffled)-i)
 		s.shuffled[i], s.shuffled[k] = s.shuffled[k], s.shuffled[i]
 		var best *listing
 		for _, l := range s.shuffled[i].listings {

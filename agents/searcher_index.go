@@ -31,6 +31,10 @@ type listedSeller struct {
 	picked uint64
 }
 
+func (s *listedSeller) serves(claim *market.Claim) bool {
+	return s != nil && slices.ContainsFunc(s.listings, func(l *listing) bool { return l.prospect() != noProspect && l.Lot.Serves(claim) })
+}
+
 type place struct {
 	index    *index
 	position int
@@ -67,9 +71,11 @@ func (l *listing) prospect() prospect {
 	if l.Silent || l.Closed {
 		return noProspect
 	}
-	return prospect{l.Lot.Free, l.Standing}.with(prospect{standing: l.Standing}) // an overdrawn lot has nothing free
+	// An overdrawn lot counts as having nothing free, so that a search that needs no room still finds it.
+	return prospect{l.Lot.Free, l.Standing}.with(prospect{standing: l.Standing})
 }
 
+// noProspect meets no need.
 var noProspect = prospect{market.Capacity{Cores: -1}, math.Inf(1)}
 
 func (x *index) add(l *listing) {

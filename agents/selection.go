@@ -7,8 +7,8 @@ import (
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
-// Preference says which seller gets a job where sellers do not compete. The searcher finds that one
-// without looking at the others.
+// Preference says which of a coordinator's own sellers gets a job, unless they are called to make offers.
+// The searcher finds that one without looking at the others.
 type Preference uint8
 
 const (

@@ -1,7 +1,6 @@
 package market
 
 import (
-	"fmt"
 	"iter"
 
 	"github.com/dustin/go-humanize"
@@ -65,7 +64,7 @@ func WhyUnserved(job *Job, bid Rate, lots iter.Seq[*Lot]) string {
 	case wrongType:
 		return "no resource is of type " + job.Type
 	case fewCores:
-		return fmt.Sprintf("no suitable resource has %d cores", job.Cores)
+		return "no suitable resource has " + english.Plural(job.Cores, "core", "")
 	case fewGPUs:
 		return "no suitable resource has " + english.Plural(job.GPUs, "GPU", "")
 	case littleMemory:

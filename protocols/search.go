@@ -89,6 +89,8 @@ type Found struct {
 	Listings []int `json:"listings"`
 	// Others are the remaining sellers of the type, where the search has no limit.
 	Others []int `json:"others,omitempty"`
+	// Excepted says that none is listed only because of the search's Except.
+	Excepted bool `json:"excepted,omitempty"`
 	// Unserved says why no resource could serve the job even if all were idle, where that is so.
 	Unserved string `json:"unserved,omitempty"`
 	// PricedOut says that the cause is only the bid and the asks: some resource costs less than the job is worth.

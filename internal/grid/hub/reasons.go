@@ -49,7 +49,8 @@ func (h *Hub) obstacleTo(job *market.Job) string {
 	var absent []string
 	for _, n := range h.nodeList() {
 		lot := lotOf(&n)
-		if lots = append(lots, lot); !lot.Serves(&market.Claim{Job: job, Bid: job.Bid}) {
+		unheardOf := n.Cores == 0 && n.State == portal.Offline // it has joined, but not yet said what it offers
+		if lots = append(lots, lot); !unheardOf && !lot.Serves(&market.Claim{Job: job, Bid: job.Bid}) {
 			continue
 		}
 		if n.State == portal.Online {
