@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-var suites = map[string]func(*bench){"dispatch": (*bench).dispatch, "crowd": (*bench).crowd, "staging": (*bench).staging}
+var suites = map[string]func(*bench){"dispatch": (*bench).dispatch, "crowd": (*bench).crowd, "history": (*bench).history, "staging": (*bench).staging}
 
 type bench struct {
 	scratch, program string
@@ -142,9 +142,13 @@ func timed(do func()) time.Duration {
 }
 
 func (b *bench) best(do func()) time.Duration {
-	least := timed(do)
+	return b.bestOf(func() time.Duration { return timed(do) })
+}
+
+func (b *bench) bestOf(measure func() time.Duration) time.Duration {
+	least := measure()
 	for range b.repeats - 1 {
-		least = min(least, timed(do))
+		least = min(least, measure())
 	}
 	return least
 }
