@@ -90,7 +90,11 @@ func (r *logReader) read(t *store.Task) error {
 			news.Reason = "its worker " + t.Node + " does not answer"
 		}
 	case t.Printed:
-		if err := errors.Join(r.readStored(t, work.Stdout, &r.at.Stdout), r.readStored(t, work.Stderr, &r.at.Stderr)); err != nil {
+		full, err := r.store.Task(t.ID)
+		if err == nil {
+			err = errors.Join(r.readStored(full, work.Stdout, &r.at.Stdout), r.readStored(full, work.Stderr, &r.at.Stderr))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -122,8 +126,8 @@ func (r *logReader) readLive(t *store.Task, stream string, offset *int64) error 
 	}
 }
 
-func (r *logReader) readStored(t *store.Task, stream string, offset *int64) error {
-	content, part, err := r.openPart(r.job.ID, t.ID, stream)
+func (r *logReader) readStored(t *store.FullTask, stream string, offset *int64) error {
+	content, part, err := r.openPartOf(r.job.ID, t, stream)
 	if err != nil {
 		return err
 	}

@@ -30,11 +30,15 @@ func (h *Hub) openPart(job int64, id market.JobID, name string) (io.ReadSeekClos
 	if err != nil {
 		return nil, work.Part{}, err
 	}
+	return h.openPartOf(job, t, name)
+}
+
+func (h *Hub) openPartOf(job int64, t *store.FullTask, name string) (io.ReadSeekCloser, work.Part, error) {
 	var part work.Part
 	if t.Output != nil {
 		part = t.Output.Parts[name]
 	}
-	content, err := h.files.OpenPart(store.Result{Job: job, Attempt: market.Attempt{Job: id, Number: t.Attempt}}, name, part)
+	content, err := h.files.OpenPart(store.Result{Job: job, Attempt: market.Attempt{Job: t.ID, Number: t.Attempt}}, name, part)
 	return content, part, err
 }
 

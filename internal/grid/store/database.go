@@ -25,6 +25,8 @@ type schema []string
 type database struct {
 	path string
 	pool *sql.DB
+	// reads holds a *sql.Stmt for each query, as compiling a simple one takes longer than running it.
+	reads sync.Map
 
 	mu         sync.Mutex
 	writer     *sql.Conn
@@ -141,9 +143,23 @@ func (tx *transaction) scan(into any, query string, args ...any) {
 	}
 }
 
+func (d *database) read(query string, args ...any) (*sql.Rows, error) {
+	prepared, ok := d.reads.Load(query)
+	if !ok {
+		statement, err := d.pool.Prepare(query)
+		if err != nil {
+			return nil, err
+		}
+		if prepared, ok = d.reads.LoadOrStore(query, statement); ok {
+			statement.Close()
+		}
+	}
+	return prepared.(*sql.Stmt).Query(args...)
+}
+
 // collect reads every row of a query into the fields that it is given for each.
 func collect[T any](d *database, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := d.pool.Query(query, args...)
+	rows, err := d.read(query, args...)
 	if err != nil {
 		return nil, d.explain(err)
 	}
