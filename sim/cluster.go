@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/agents"
+	"github.com/gridmarket-go/gridmarket/internal/spare"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
@@ -61,6 +62,32 @@ type execution struct {
 	finished agents.Finished
 }
 
+// executions reuses those that have run to their end, once the instant is over in which their managers hear of it.
+type executions struct {
+	spare     spare.Stack[execution]
+	retired   []*execution
+	retiredAt market.Time
+}
+
+func (x *executions) retire(e *execution, now market.Time) {
+	x.release(now)
+	x.retired, x.retiredAt = append(x.retired, e), now
+}
+
+func (x *executions) get(now market.Time) *execution {
+	x.release(now)
+	return x.spare.Get()
+}
+
+func (x *executions) release(now market.Time) {
+	if now > x.retiredAt {
+		for _, e := range x.retired {
+			x.spare.Put(e)
+		}
+		x.retired = x.retired[:0]
+	}
+}
+
 func (c *cluster) Start(contract *market.Contract) {
 	r, k := c.run, slices.Index(c.resources, contract.Resource)
 	job, rec := &r.jobs[contract.Job.ID-1], &r.records[contract.Job.ID-1]
@@ -78,7 +105,8 @@ func (c *cluster) Start(contract *market.Contract) {
 	rec.start, rec.fetched, rec.mechanism, rec.running = r.world.Now(), market.Never, contract.Mechanism, true
 	r.starts, r.running = r.starts+1, r.running+1
 
-	e := &execution{cluster: c, job: job, finished: agents.Finished{Attempt: contract.Attempt(), Outcome: market.Completed}}
+	e := r.executions.get(r.world.Now())
+	*e = execution{cluster: c, job: job, finished: agents.Finished{Attempt: contract.Attempt(), Outcome: market.Completed}}
 	if job.Runtime > job.Length() {
 		e.finished.Outcome = market.Killed
 	}
@@ -127,6 +155,7 @@ func (e *execution) Happen() {
 	}
 	e.end()
 	r.world.Tell(c.manager, &e.finished)
+	r.executions.retire(e, r.world.Now())
 }
 
 func (e *execution) end() {

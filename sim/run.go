@@ -48,11 +48,12 @@ type run struct {
 	rules  agents.Rules
 	ledger market.Ledger
 	// learners says that some traders change their quotes with time.
-	learners  bool
-	patrons   []agents.Patron // by stream
-	watch     Watch
-	world     *virtual.World
-	transfers transfers
+	learners   bool
+	patrons    []agents.Patron // by stream
+	watch      Watch
+	world      *virtual.World
+	executions executions
+	transfers  transfers
 	grid
 	// messages is the network that they cross. It is not that of the transfers if links can fail.
 	messages      *network.Network
