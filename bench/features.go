@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -25,7 +24,7 @@ type feature struct {
 
 // features times each feature at its usual size and at ten times that.
 func (b *bench) features() error {
-	fmt.Println("| Feature | Usual, s | Ten times, s | Growth | of messages | of instructions | Usual, MiB | Ten times, MiB |")
+	fmt.Println("| Feature | Usual, s | Ten times, s | Growth | of instructions | of messages | Usual, MiB | Ten times, MiB |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, f := range slices.Concat(b.simulations(), b.formats(), b.commands(), b.libraryCalls()) {
 		if !b.only.MatchString(f.name) {
@@ -39,21 +38,12 @@ func (b *bench) features() error {
 		if err != nil {
 			return err
 		}
-		best, err := b.race(usual, large)
+		best, growth, err := b.grow(usual, large)
 		if err != nil {
 			return err
 		}
-		growth, counted := best[1].cpu.Seconds()/best[0].cpu.Seconds(), ""
-		if growth > b.countAbove {
-			few, err := b.instructions(usual)
-			many, errMany := b.instructions(large)
-			if err := errors.Join(err, errMany); err != nil {
-				return err
-			}
-			counted = fmt.Sprintf("×%.1f", many/few)
-		}
-		fmt.Printf("| %s | %.2f | %.2f | ×%.1f | %s | %s | %.0f | %.0f |\n", f.name, best[0].cpu.Seconds(), best[1].cpu.Seconds(),
-			growth, growthOfMessages(best[0], best[1]), counted, best[0].megabytes, best[1].megabytes)
+		fmt.Printf("| %s | %.2f | %.2f | %s | %s | %.0f | %.0f |\n", f.name, best[0].cpu.Seconds(), best[1].cpu.Seconds(),
+			growth, growthOfMessages(best[0], best[1]), best[0].megabytes, best[1].megabytes)
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func run() (err error) {
 	flag.StringVar(&b.shared, "shared", "", "the folder that holds peers/, scenarios/ and data/")
 	flag.IntVar(&b.repeats, "repeats", 3, "how often to run each command; the least time counts")
 	flag.TextVar(&b.only, "only", regexp.MustCompile(""), "time only the features that match this `pattern`")
-	flag.Float64Var(&b.countAbove, "count-above", math.Inf(1), "count the instructions, with valgrind, of the features whose time grows by more than this `factor`")
+	flag.Float64Var(&b.countAbove, "count-above", math.Inf(1), "count the instructions, with valgrind, of the cases whose time grows by more than this `factor`")
 	profile := flag.String("profile", "", "write a profile for the compiler into `FILE`, and time nothing")
 	called := flag.String("call", "", "make one call of the Go API on the scenario that follows, untimed")
 	switch flag.Parse(); {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -67,6 +68,21 @@ func (b *bench) race(commands ...[]string) ([]measurement, error) {
 		}
 	}
 	return best, nil
+}
+
+// grow races a command with a larger one. It also returns two cells of a table: the growth of the time
+// and, if that is above b.countAbove, of the instructions.
+func (b *bench) grow(usual, large []string) (best []measurement, cells string, err error) {
+	if best, err = b.race(usual, large); err != nil {
+		return nil, "", err
+	}
+	growth := best[1].cpu.Seconds() / best[0].cpu.Seconds()
+	if growth <= b.countAbove {
+		return best, fmt.Sprintf("×%.1f | ", growth), nil
+	}
+	few, errFew := b.instructions(usual)
+	many, errMany := b.instructions(large)
+	return best, fmt.Sprintf("×%.1f | ×%.1f", growth, many/few), errors.Join(errFew, errMany)
 }
 
 // instructions runs a command under valgrind, with no garbage collection. Unlike its time, the count does

@@ -39,8 +39,8 @@ func (b *bench) replay() error {
 
 // scale replays a trace and one ten times as long, at its own load and at one under which the queue grows without bound.
 func (b *bench) scale() error {
-	fmt.Println("| Trace | Queue | Load | Once | Ten times over | Time | Memory |")
-	fmt.Println("|---|---|---|--:|--:|--:|--:|")
+	fmt.Println("| Trace | Queue | Load | Once | Ten times over | Time | Instructions | Memory |")
+	fmt.Println("|---|---|---|--:|--:|--:|--:|--:|")
 	for _, name := range []string{kth, ctc} {
 		short, err := b.repeatTrace(name, 1)
 		if err != nil {
@@ -51,12 +51,12 @@ func (b *bench) scale() error {
 			return err
 		}
 		for _, c := range [][2]string{{"easy", ""}, {"conservative", ""}, {"fcfs", "3"}, {"easy", "3"}, {"sjf", "3"}} {
-			best, err := b.race(b.replayCommand(short, c[0], "--set", "load="+c[1]), b.replayCommand(long, c[0], "--set", "load="+c[1]))
+			once, often := b.replayCommand(short, c[0], "--set", "load="+c[1]), b.replayCommand(long, c[0], "--set", "load="+c[1])
+			best, growth, err := b.grow(once, often)
 			if err != nil {
 				return err
 			}
-			fmt.Printf("| %.3s | %s | %s | %v | %v | ×%.1f | ×%.1f |\n", name, c[0], cmp.Or(c[1], "its own"), best[0], best[1],
-				best[1].cpu.Seconds()/best[0].cpu.Seconds(), best[1].megabytes/best[0].megabytes)
+			fmt.Printf("| %.3s | %s | %s | %v | %v | %s | ×%.1f |\n", name, c[0], cmp.Or(c[1], "its own"), best[0], best[1], growth, best[1].megabytes/best[0].megabytes)
 		}
 	}
 	return nil
