@@ -18,7 +18,7 @@ import (
 
 // writeProfile records the profile that guides the compiler: each policy on the generated grid, and the default one as often as all.
 func (b *bench) writeProfile(path string) (err error) {
-	run, err := b.onGrid("", func(int) (int, int) { return 20, 4000 }, []string{"run"}).command(1)
+	run, err := b.onGrid("", func(int) (int, int) { return 20, 20000 }, []string{"run"}).command(1)
 	if err != nil {
 		return err
 	}
