@@ -43,7 +43,7 @@ func placements(t *testing.T, policy agents.Policy, seed uint64) (all []string) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	agents.Policies["tried"], file.Scenario.Policy = policy, "tried"
+	agents.Policies["tried"], file.Policy = policy, "tried"
 	defer delete(agents.Policies, "tried")
 	result, err := sim.Run(t.Context(), file.Scenario, sim.Watch{})
 	if err != nil {
