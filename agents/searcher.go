@@ -101,10 +101,19 @@ func (s *Searcher) answer(msg *protocols.Search) {
 		found.Unserved, found.PricedOut = s.whyUnserved(x, claim)
 		found.Excepted = slices.ContainsFunc(msg.Except, func(seller *protocols.Agent) bool { return s.sellers[seller].serves(claim) })
 	} else if s.limit == EverySeller && msg.Want == protocols.Room && len(found.Listings) < len(s.sellers) {
-		anyone := protocols.Search{Claim: market.Claim{Job: &market.Job{}, Bid: math.MaxFloat64}}
-		found.Others = s.pick(nil, x, &anyone, market.Capacity{}, func(*listing) bool { return true })
+		found.Others = s.others(x)
 	}
 	s.send(found)
+}
+
+// others returns the cheapest open listing of each seller that has not been picked in this round.
+func (s *Searcher) others(x *index) (picked []int) {
+	for _, l := range x.listings {
+		if l.open() && l.seller.picked != s.round {
+			l.seller.picked, picked = s.round, append(picked, l.Number)
+		}
+	}
+	return picked
 }
 
 // pickRoom turns to clusters' own queues only if nobody can start the job at once.

@@ -32,7 +32,7 @@ type listedSeller struct {
 }
 
 func (s *listedSeller) serves(claim *market.Claim) bool {
-	return s != nil && slices.ContainsFunc(s.listings, func(l *listing) bool { return l.prospect() != noProspect && l.Lot.Serves(claim) })
+	return s != nil && slices.ContainsFunc(s.listings, func(l *listing) bool { return l.open() && l.Lot.Serves(claim) })
 }
 
 type place struct {
@@ -67,8 +67,10 @@ func (p prospect) with(q prospect) prospect {
 	return p
 }
 
+func (l *listing) open() bool { return !l.Silent && !l.Closed }
+
 func (l *listing) prospect() prospect {
-	if l.Silent || l.Closed {
+	if !l.open() {
 		return noProspect
 	}
 	// An overdrawn lot counts as having nothing free, so that a search that needs no room still finds it.

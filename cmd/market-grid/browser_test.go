@@ -6,30 +6,13 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"os"
-	"os/exec"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
-)
 
-func findChromium(t *testing.T) string {
-	if testing.Short() {
-		t.Skip("-short starts no browser")
-	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") != "" {
-		t.Fatal("CI needs Chromium on PATH")
-	}
-	t.Skip("there is no Chromium on PATH")
-	return ""
-}
+	"github.com/gridmarket-go/gridmarket/internal/browsertest"
+)
 
 type tab struct {
 	t       *testing.T
@@ -39,15 +22,7 @@ type tab struct {
 
 // newTab starts a browser that can reach only loopback, and saves downloads in a folder.
 func newTab(t *testing.T, downloads string) *tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.IgnoreCertErrors,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), 4*time.Minute)
-	t.Cleanup(stopTimer)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stopBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
+	ctx := browsertest.Start(t, chromedp.IgnoreCertErrors)
 	b := &tab{t: t, ctx: ctx}
 	b.do(chromedp.EmulateViewport(1180, 800))
 	b.console = chromedp.Console(ctx)

@@ -372,3 +372,12 @@ func TestProgramThatAWorkerLacksIsRetried(t *testing.T) {
 		t.Errorf("it ended as %+v", task)
 	}
 }
+
+func TestAJobWaitsForAWorkerThatHasJoinedButOffersNothingYet(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t)
+	if _, err := portal.Join(t.Context(), g.run("invite", "worker", "desk")); err != nil {
+		t.Fatal(err)
+	}
+	g.awaitReason(g.shell("true"), "desk is offline")
+}

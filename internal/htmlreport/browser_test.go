@@ -1,47 +1,16 @@
 package htmlreport_test
 
 import (
-	"context"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/gridmarket-go/gridmarket/internal/browsertest"
 )
-
-func findChromium(t *testing.T) string {
-	if testing.Short() {
-		t.Skip("-short starts no browser")
-	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") == "true" {
-		t.Fatal("CI needs Chromium on PATH")
-	}
-	t.Skip("there is no Chromium on PATH")
-	return ""
-}
-
-func startBrowser(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), 2*time.Minute)
-	t.Cleanup(stopTimer)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stopBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	must(t, chromedp.Do(ctx))
-	return ctx
-}
 
 // inspect lists the figures that are drawn, and ends the page's console with a line of its own.
 const inspect = `
@@ -63,7 +32,7 @@ const misplaced = `
 	})`
 
 func TestReportsOpenInChromium(t *testing.T) {
-	browser := startBrowser(t)
+	browser := browsertest.Start(t)
 	run, _ := runReport(t, awkwardScenario(t))
 	large, _ := runReport(t, load(t, "workloads.0.jobs=1500"))
 	comparison, c := comparisonReport(t, awkwardScenario(t), "hybrid", "local")
