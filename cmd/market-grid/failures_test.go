@@ -68,15 +68,15 @@ func processState(pid string) string {
 	return ""
 }
 
-// isSuspended allows for a shell that was caught in vfork, where it stays in state D.
+// isSuspended allows for a shell that was caught in vfork, where it stays in state D while its child is stopped.
 func isSuspended(pid string) bool {
-	for range 3 {
-		if !strings.ContainsAny(processState(pid), "TD") {
-			return false
+	table, _ := exec.Command("ps", "-A", "-o", "pid=,ppid=,stat=").Output()
+	for row := range strings.Lines(string(table)) {
+		if f := strings.Fields(row); (f[0] == pid || f[1] == pid) && strings.HasPrefix(f[2], "T") {
+			return true
 		}
-		time.Sleep(50 * time.Millisecond)
 	}
-	return true
+	return false
 }
 
 const withChildren = "sleep 600 & a=$!; sh -c 'trap \"\" TERM; exec sleep 600' & echo $$ $a $!; touch partial; wait"

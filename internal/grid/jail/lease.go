@@ -77,8 +77,8 @@ func (j *job) review() {
 			j.kill()
 		}
 	case expired:
-		freeze(j.pid) // at every review, in case something has woken a process
 		j.clock.suspend()
+		freeze(j.pid) // at every review, in case something has woken a process
 	case j.spec.Time > 0 && j.clock.running() >= j.spec.Time:
 		j.condemn(verdict{exceeded: TimeLimit, problem: fmt.Sprintf("ran past its time limit of %v", j.spec.Time)})
 		j.terminate()
