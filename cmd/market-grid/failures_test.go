@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"math"
@@ -168,10 +169,15 @@ func TestResultOutlastsItsWorkerAndTheHub(t *testing.T) {
 	g.stop(syscall.SIGKILL)
 	gate.open(t)
 	awaitEnd(t, pid)
+	contracts, err := sql.Open("sqlite", "file:"+filepath.Join(desk.dir, "worker/store.db")+"?mode=ro")
+	if err != nil {
+		t.Fatal(err)
+	}
 	eventually(t, "the worker has stored the result", func() bool {
-		log, _ := os.ReadFile(filepath.Join(desk.dir, "worker/store.db-wal"))
-		return strings.Contains(string(log), "exit_code")
+		var fact string
+		return contracts.QueryRow("SELECT fact FROM contracts").Scan(&fact) == nil && strings.Contains(fact, "exit_code")
 	})
+	contracts.Close()
 	desk.stop(syscall.SIGKILL)
 	desk.start()
 	g.start()

@@ -345,28 +345,45 @@ func TestRequestsPastTheLimitsAreRefused(t *testing.T) {
 	_, err := ann.Submit(ctx, portal.Submission{Command: []string{"echo", strings.Repeat("x", 1<<20)}}, nil)
 	wantStatus(t, http.StatusRequestEntityTooLarge, "a long command", err)
 	wantStatus(t, http.StatusBadRequest, "a misspelt field", ann.Call(ctx, http.MethodPost, "/jobs", map[string]any{"command": []string{"true"}, "core": 2}, nil))
+}
 
+func TestFloodOfCallsIsRefused(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t)
 	stranger := g.login()
 	stranger.Secret = "guess"
-	for who, client := range map[string]*portal.Client{"a user": ann, "a stranger": portal.NewClient(stranger)} {
-		flood, cancel := context.WithTimeout(ctx, patience)
-		var callers sync.WaitGroup
-		var refused atomic.Bool
-		for range 4 {
-			callers.Go(func() {
-				for i := 0; i < 25_000 && !refused.Load(); i++ {
-					if _, err := client.Peers(flood); errors.Is(err, portal.ErrTooFast) {
-						refused.Store(true)
-					} else if errors.Is(err, context.DeadlineExceeded) {
-						return
+	for _, caller := range []struct {
+		name      string
+		client    *portal.Client
+		perSecond float64
+	}{{"a user", g.addUser("ann").client(), 500}, {"a stranger", portal.NewClient(stranger), 20}} {
+		t.Run(caller.name, func(t *testing.T) {
+			began := time.Now()
+			flood, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+			defer cancel()
+			var callers sync.WaitGroup
+			var answered atomic.Int64
+			var refused atomic.Bool
+			for range 4 {
+				callers.Go(func() {
+					for flood.Err() == nil {
+						if _, err := caller.client.Peers(flood); errors.Is(err, portal.ErrTooFast) {
+							refused.Store(true)
+							cancel()
+						} else if flood.Err() == nil {
+							answered.Add(1)
+						}
 					}
-				}
-			})
-		}
-		callers.Wait()
-		if cancel(); !refused.Load() {
-			t.Errorf("%s was never told to slow down", who)
-		}
-		g.run("jobs")
+				})
+			}
+			callers.Wait()
+			const burstSeconds = 2
+			if took := time.Since(began); float64(answered.Load()) > caller.perSecond*(burstSeconds+took.Seconds()) {
+				t.Errorf("%d calls were answered in %v", answered.Load(), took)
+			} else if !refused.Load() {
+				t.Skip("this machine is too slow to reach the limit")
+			}
+			g.run("jobs")
+		})
 	}
 }
