@@ -1,8 +1,8 @@
 package marketsim
 
 import (
-	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -68,25 +68,63 @@ func (f *explainFlags) explain(c *cobra.Command, dir, job string) error {
 	} else if err != nil {
 		return file.Locate(err)
 	}
-	if err := sameSummary(filepath.Join(dir, "summary.json"), &story.Result.Summary); err != nil {
-		return fmt.Errorf("%w; it was written by version %s, and this is %s", err, record.Version, cli.Version())
-	}
 	receipt := report.NewReceipt(story, file.Scenario)
+	if same, err := isSummaryOf(filepath.Join(dir, "summary.json"), story.Result); err != nil {
+		return err
+	} else if !same {
+		note(c, fmt.Sprintf("Running again does not give the results in %s, so this is only what its jobs.csv holds. It was made by version %s, and this is %s.",
+			dir, record.Version, cli.Version()))
+		if receipt, err = storedReceipt(filepath.Join(dir, "jobs.csv"), receipt.Workload, receipt.Job); err != nil {
+			return err
+		}
+	}
 	if f.json {
 		return terminal.JSON(c.OutOrStdout(), receipt)
 	}
 	return receipt.Write(c.OutOrStdout(), f.all)
 }
 
-// sameSummary makes sure that the run being explained is the one on disk.
-func sameSummary(path string, s *sim.Summary) error {
+// isSummaryOf makes sure that the run being explained is the one on disk.
+func isSummaryOf(path string, result *sim.Result) (bool, error) {
 	stored, err := os.ReadFile(path)
 	if err != nil {
-		return err
+		return false, err
 	}
-	var again bytes.Buffer
-	if err := terminal.JSON(&again, s); err != nil || bytes.Equal(stored, again.Bytes()) {
-		return err
+	again, err := json.Marshal(&result.Summary)
+	if err != nil {
+		return false, err
 	}
-	return fmt.Errorf("running again does not give %s", path)
+	var was, is any
+	return json.Unmarshal(stored, &was) == nil && json.Unmarshal(again, &is) == nil && stillHolds(was, is), nil
+}
+
+// stillHolds compares two JSON values, but for the keys that a later release has added.
+func stillHolds(was, is any) bool {
+	switch was := was.(type) {
+	case map[string]any:
+		now, _ := is.(map[string]any)
+		for key, value := range was {
+			if !stillHolds(value, now[key]) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		now, _ := is.([]any)
+		return slices.EqualFunc(was, now, stillHolds)
+	}
+	return was == is
+}
+
+func storedReceipt(path, workload, job string) (*report.Receipt, error) {
+	jobs, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer jobs.Close()
+	receipt, err := report.StoredReceipt(jobs, workload, job)
+	if err != nil {
+		return nil, &input.Error{Where: path, Err: err}
+	}
+	return receipt, nil
 }

@@ -157,11 +157,16 @@ func (r *row) millionths(n int64) {
 	r.plain("")
 }
 
-// text writes a user's words so that they stay text in a spreadsheet.
-func (r *row) text(s string) {
+// asText keeps a user's words from being taken for a formula in a spreadsheet.
+func asText(s string) string {
 	if s != "" && strings.IndexByte("=+-@\t\r", s[0]) >= 0 {
-		s = "'" + s
+		return "'" + s
 	}
+	return s
+}
+
+func (r *row) text(s string) {
+	s = asText(s)
 	for i := range len(s) {
 		if c := s[i]; c == ',' || c == '"' || c == ';' || c < ' ' {
 			s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`

@@ -22,6 +22,8 @@ type Receipt struct {
 	Workload string `json:"workload_name"`
 	Outcome  string `json:"outcome"`
 	Site     string `json:"site,omitempty"`
+	// Replayed is false where only the job's row was at hand, with no quotes, counts or messages.
+	Replayed bool `json:"replayed"`
 	// Counted is what the coordinator saw when it chose the mechanism.
 	Counted *market.Balance `json:"counted,omitempty"`
 	Quotes  []sim.Quote     `json:"quotes,omitempty"`
@@ -51,8 +53,8 @@ func NewReceipt(s *sim.Story, scenario *sim.Scenario) *Receipt {
 	r := &Receipt{
 		Job: cmp.Or(j.TraceID, strconv.FormatUint(uint64(j.ID), 10)), Workload: j.Workload, Outcome: j.Outcome.String(), Site: j.Site,
 		Quotes: s.Quotes, Messages: s.Messages, Wait: whyItWaited(s, scenario),
-		Request: request(j),
-		End:     fmt.Sprintf("It was %v: %s.", j.Outcome, j.Reason),
+		Request: request(j), Replayed: true,
+		End: fmt.Sprintf("It was %v: %s.", j.Outcome, j.Reason),
 	}
 	if j.TraceID != "" {
 		r.Request += fmt.Sprintf(" The messages call it job %d.", j.ID)
@@ -201,6 +203,9 @@ func (r *Receipt) Write(w io.Writer, all bool) error {
 			out.WriteString("\n" + terminal.Paragraph(part))
 		}
 	}
-	_, err := io.WriteString(w, out.String()+"\n"+sequenceDiagram(r.Messages, all))
+	if r.Replayed {
+		out.WriteString("\n" + sequenceDiagram(r.Messages, all))
+	}
+	_, err := io.WriteString(w, out.String())
 	return err
 }
