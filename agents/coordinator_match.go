@@ -4,11 +4,11 @@ package agents
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sort"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/floating"
 	"github.com/gridmarket-go/gridmarket/internal/pqueue"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -75,8 +75,8 @@ type claim struct {
 }
 
 func (m *matchmaker) use(u *submitter, cores int, now market.Time) {
-	kept := math.Exp2(-float64(now-u.updated) / float64(m.HalfLife))
-	u.priority, u.updated = max(kept*u.priority+(1-kept)*float64(u.inUse), bestPriority), now
+	kept := floating.Exp2(-float64(now-u.updated) / float64(m.HalfLife))
+	u.priority, u.updated = max(float64(kept*u.priority)+float64((1-kept)*float64(u.inUse)), bestPriority), now
 	u.inUse += cores
 }
 

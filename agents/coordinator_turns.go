@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/floating"
 	"github.com/gridmarket-go/gridmarket/internal/pqueue"
 	"github.com/gridmarket-go/gridmarket/market"
 )
@@ -87,8 +88,8 @@ func (t *turns) stir(u *user) {
 
 // averageAt can look back as well as ahead, as if the user had had their present cores all along.
 func (t *turns) averageAt(u *user, at market.Time) float64 {
-	kept := math.Exp2(-float64(at-u.updated) / float64(t.halfLife))
-	return kept*u.average + (1-kept)*float64(u.cores)
+	kept := floating.Exp2(-float64(at-u.updated) / float64(t.halfLife))
+	return float64(kept*u.average) + float64((1-kept)*float64(u.cores))
 }
 
 func (t *turns) use(u *user, cores int, now market.Time) {

@@ -72,7 +72,7 @@ func Quoting(quote func(limit Rate, busy float64) Rate) Strategy {
 // Margin shades bids, or marks asks up, by the given share of the limit.
 func Margin(share float64) Strategy {
 	return func(side Side, _ *rand.Rand) Trader {
-		return rule(func(limit Rate, _ float64) Rate { return limit * Rate(max(1+float64(side)*share, 0)) })
+		return rule(func(limit Rate, _ float64) Rate { return limit * Rate(max(1+float64(float64(side)*share), 0)) })
 	}
 }
 
@@ -83,7 +83,7 @@ func Capped(most Rate) Strategy {
 
 // ByUtilisation asks the cost when idle, and rises to a mark-up of the given share when full.
 func ByUtilisation(share float64) Strategy {
-	return Quoting(func(limit Rate, busy float64) Rate { return limit * Rate(1+share*busy) })
+	return Quoting(func(limit Rate, busy float64) Rate { return limit * (1 + Rate(share*busy)) })
 }
 
 // ZIC is Gode and Sunder's zero-intelligence trader with a budget constraint. In each period it
@@ -108,5 +108,5 @@ func (z *zic) Quote(limit Rate, _ float64) Rate {
 	if z.side == Buyer {
 		return limit * Rate(z.random.Float64()) // anew for each job
 	}
-	return limit + (cmp.Or(z.ceiling, 2*limit)-limit)*Rate(z.draw) // once for the period, as adverts are many
+	return limit + Rate((cmp.Or(z.ceiling, 2*limit)-limit)*Rate(z.draw)) // once for the period, as adverts are many
 }

@@ -6,7 +6,7 @@ import "math/rand/v2"
 // sees. His rules follow every shout in a double auction. Here they follow each period's news: its
 // mean price if there were trades, and otherwise the best unmet quote on the trader's own side.
 func ZIP(side Side, random *rand.Rand) Trader {
-	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
+	between := func(low, high float64) float64 { return low + float64((high-low)*random.Float64()) }
 	return &zip{side: side, random: random, margin: between(0.05, 0.35), rate: between(0.1, 0.5), momentum: between(0, 0.1)}
 }
 
@@ -24,7 +24,7 @@ type zip struct {
 func (z *zip) Quote(limit Rate, _ float64) Rate {
 	// A seller whose cores cost nothing has no margin to speak of, so an unchanged limit keeps its quote.
 	if !z.quoted || limit != z.limit {
-		z.limit, z.quote, z.quoted = limit, limit*Rate(1+float64(z.side)*z.margin), true
+		z.limit, z.quote, z.quoted = limit, limit*Rate(1+float64(float64(z.side)*z.margin)), true
 	}
 	return max(z.quote, 0) // a buyer's momentum can carry it below
 }
@@ -49,8 +49,9 @@ func (z *zip) Learn(news News, active bool) {
 // aim moves the quote towards a target a little beyond the price, in the given direction.
 func (z *zip) aim(price, direction Rate) {
 	// Cliff adds up to 5% and up to 5 cents, at prices of about 2.50. The second part is scaled to suit any price.
-	target := price * (1 + direction*Rate(0.05*z.random.Float64()+0.02*z.random.Float64()))
-	z.change = Rate(z.momentum)*z.change + Rate((1-z.momentum)*z.rate)*(target-z.quote)
+	beyond := Rate(0.05*z.random.Float64()) + Rate(0.02*z.random.Float64())
+	target := Rate(price * (1 + Rate(direction*beyond)))
+	z.change = Rate(Rate(z.momentum)*z.change) + Rate(Rate((1-z.momentum)*z.rate)*(target-z.quote))
 	if z.quote += z.change; (z.quote-z.limit)*Rate(z.side) < 0 {
 		z.quote = z.limit
 	}

@@ -60,7 +60,7 @@ func (in *instance) findWelfareBound() float64 {
 			}
 		}
 		// Each job's cost is rounded to the nearest unit of money, which can favour it by half of one.
-		total += bound.Welfare(hurried[t], machines) + market.Money(len(hurried[t])).Credits()/2
+		total += bound.Welfare(hurried[t], machines) + float64(market.Money(len(hurried[t])).Credits()/2)
 	}
 	return total
 }

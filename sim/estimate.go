@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gridmarket-go/gridmarket/internal/floating"
 )
 
 // Estimator turns replications into a comparison's metrics, without keeping them. Its zero value
@@ -87,7 +89,7 @@ func (s *sample) difference(random bool) *Difference {
 	case s.n == 1:
 		return &Difference{Mean: mean, Clear: !random && mean != 0}
 	}
-	margin := distuv.StudentsT{Sigma: 1, Nu: s.n - 1}.Quantile(0.975) * math.Sqrt(s.squares/(s.n-1)/s.n)
+	margin := floating.Coarse(distuv.StudentsT{Sigma: 1, Nu: s.n - 1}.Quantile(0.975)) * math.Sqrt(s.squares/(s.n-1)/s.n)
 	return &Difference{Mean: mean, Margin: &margin, Clear: math.Abs(mean) > margin}
 }
 

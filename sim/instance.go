@@ -103,7 +103,7 @@ func (in *instance) drawMachines() (grid draw.Grid, err error) {
 				return grid, &ScenarioError{fmt.Sprintf("%s.resources.%d.cores", site.key, k), fmt.Errorf("a draw of %d is above the limit of %d", m.Cores, MaxCores)}
 			}
 			in.machines, cores = append(in.machines, m), cores+m.Cores
-			grid.Capacity += float64(m.Cores) * m.Speed
+			grid.Capacity += float64(float64(m.Cores) * m.Speed)
 			grid.Dearest = max(grid.Dearest, m.UnitCost())
 			grid.CountsMemory = grid.CountsMemory || m.Memory > 0
 		}

@@ -36,7 +36,7 @@ func (s *Scenario) Outline() (*Outline, error) {
 	for i := range in.machines {
 		m := &in.machines[i]
 		lots = append(lots, &market.Lot{Resource: &m.Resource, Ask: m.UnitCost()})
-		o.Cores, capacity = o.Cores+m.Cores, capacity+float64(m.Cores)*m.Speed
+		o.Cores, capacity = o.Cores+m.Cores, capacity+float64(float64(m.Cores)*m.Speed)
 	}
 	for i := range in.jobs.Jobs {
 		claim := market.Claim{Job: &in.jobs.Jobs[i].Job, Bid: in.jobs.Jobs[i].Bid}

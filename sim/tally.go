@@ -98,7 +98,7 @@ func (t *tally) addRun(j *workload.Job, rec *record, home, seller *siteTally) {
 	wait, slowdown := rec.start.Sub(j.Submitted).Seconds(), rec.boundedSlowdown(j.Submitted)
 	t.waits, t.MaxWait, t.lastFinish = append(t.waits, wait), max(t.MaxWait, wait), max(t.lastFinish, rec.finish)
 	t.coreHours += market.CoreHours(j.Cores, rec.finish.Sub(rec.start))
-	t.weight, t.weighted = t.weight+float64(j.Value), t.weighted+float64(j.Value)*slowdown
+	t.weight, t.weighted = t.weight+float64(j.Value), t.weighted+float64(float64(j.Value)*slowdown)
 	home.started, home.wait, home.slowdown, home.service = home.started+1, home.wait+wait, home.slowdown+slowdown, home.service+1/slowdown
 	if home.spent = home.spent.Plus(rec.price); rec.outcome == market.Completed {
 		home.value = home.value.Plus(j.Value)
@@ -134,7 +134,7 @@ func (t *tally) addUpSites(in *instance) error {
 		t.Sites, paid, cost = append(t.Sites, summary), paid.Plus(site.spent), cost.Plus(site.cost)
 		t.MeanWait, t.MeanBoundedSlowdown = t.MeanWait+site.wait, t.MeanBoundedSlowdown+site.slowdown
 		if mean := ratio(site.service, site.submitted); site.submitted > 0 {
-			buyers, service, serviceSquared = buyers+1, service+mean, serviceSquared+mean*mean
+			buyers, service, serviceSquared = buyers+1, service+mean, serviceSquared+float64(mean*mean)
 		}
 	}
 	if slices.Contains([]market.Money{value, paid, cost}, market.MaxMoney) {

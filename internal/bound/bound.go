@@ -11,6 +11,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/gridmarket-go/gridmarket/internal/floating"
 )
 
 // Job is one that can complete. Times are in hours, and work is in core-hours at speed 1.
@@ -42,7 +44,7 @@ const (
 func Welfare(jobs []Job, machines []Machine) float64 {
 	workless, unhindered := 0.0, 0.0
 	jobs = slices.DeleteFunc(jobs, func(j Job) bool {
-		surplus := max(j.Value-j.Cheapest*j.work(), 0)
+		surplus := max(j.Value-float64(j.Cheapest*j.work()), 0)
 		if surplus == 0 || j.work() == 0 {
 			workless += surplus
 			return true
@@ -71,8 +73,8 @@ func newMarket(jobs []Job, machines []Machine) *market {
 	slices.SortFunc(machines, func(a, b Machine) int { return cmp.Compare(a.Cost, b.Cost) })
 	m := &market{machines: machines, capacity: []float64{0}, cost: []float64{0}}
 	for i, machine := range machines {
-		m.capacity = append(m.capacity, m.capacity[i]+machine.Cores*machine.Speed)
-		m.cost = append(m.cost, m.cost[i]+machine.Cores*machine.Speed*machine.Cost)
+		m.capacity = append(m.capacity, m.capacity[i]+float64(machine.Cores*machine.Speed))
+		m.cost = append(m.cost, m.cost[i]+float64(machine.Cores*machine.Speed*machine.Cost))
 		m.speeds = append(m.speeds, machine.Speed)
 	}
 	slices.Sort(m.speeds)
@@ -102,15 +104,15 @@ func (m *market) surplus(jobs []Job, nth int, demand *usage) (total float64) {
 	for i := 0; i < len(jobs); i += nth {
 		j := &jobs[i]
 		price, from, to := m.cheapestRun(j)
-		if gain := j.Value - max(price, j.Cheapest)*j.work(); gain > 0 {
-			if total += gain * float64(nth); demand != nil {
+		if gain := j.Value - float64(max(price, j.Cheapest)*j.work()); gain > 0 {
+			if total += float64(gain * float64(nth)); demand != nil {
 				demand.add(&m.curve, from, to, j.work()*float64(nth))
 			}
 		}
 	}
 	for _, price := range m.prices {
 		n := m.selling(price)
-		total += (price*m.capacity[n] - m.cost[n]) * m.width
+		total += float64((float64(price*m.capacity[n]) - m.cost[n]) * m.width)
 	}
 	return total
 }
@@ -145,7 +147,7 @@ func (m *market) search(jobs []Job) {
 			gap := (wanted/m.width - m.capacity[m.selling(m.prices[slot])]) / m.capacity[len(m.machines)]
 			// Jobs flock to whichever slot is a little cheaper, so a price follows its slot's recent history.
 			excess[slot] = (excess[slot] + max(-1, min(gap, 1))) / 2
-			m.prices[slot] = max(m.prices[slot]*math.Exp(step*excess[slot]), m.machines[0].Cost)
+			m.prices[slot] = max(m.prices[slot]*floating.Exp(step*excess[slot]), m.machines[0].Cost)
 		}
 		step *= 0.85
 	}

@@ -21,12 +21,12 @@ func newCurve(start, end float64, slots int) curve {
 func (c *curve) integrate() {
 	c.lowest = math.Inf(1)
 	for i, price := range c.prices {
-		c.before[i+1], c.lowest = c.before[i]+price*c.width, min(c.lowest, price)
+		c.before[i+1], c.lowest = c.before[i]+float64(price*c.width), min(c.lowest, price)
 	}
 }
 
 func (c *curve) slot(t float64) int    { return max(0, min(int((t-c.start)/c.width), len(c.prices)-1)) }
-func (c *curve) edge(slot int) float64 { return c.start + float64(slot)*c.width }
+func (c *curve) edge(slot int) float64 { return c.start + float64(float64(slot)*c.width) }
 
 // mean returns the mean price from one time to a later one.
 func (c *curve) mean(from, to float64) float64 {
@@ -34,7 +34,8 @@ func (c *curve) mean(from, to float64) float64 {
 	if first == last {
 		return c.prices[first]
 	}
-	return (c.prices[first]*(c.edge(first+1)-from) + c.before[last] - c.before[first+1] + c.prices[last]*(to-c.edge(last))) / (to - from)
+	head, tail := float64(c.prices[first]*(c.edge(first+1)-from)), float64(c.prices[last]*(to-c.edge(last)))
+	return (head + c.before[last] - c.before[first+1] + tail) / (to - from)
 }
 
 // mostSlotsTried keeps a job with a very long window from costing a pass over all slots.
@@ -84,8 +85,8 @@ func newUsage(slots int) *usage { return &usage{make([]float64, slots+1)} }
 // add spreads work evenly from one time to another.
 func (u *usage) add(c *curve, from, to, work float64) {
 	spread := func(first, end int, each float64) {
-		u.steps[first] += each
-		u.steps[end] -= each
+		u.steps[first] += float64(each)
+		u.steps[end] -= float64(each)
 	}
 	first, last := c.slot(from), c.slot(to)
 	if first == last {

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gridmarket-go/gridmarket/internal/floating"
 	"github.com/gridmarket-go/gridmarket/sim/workload"
 )
 
@@ -17,7 +18,7 @@ import (
 func gamma(r *rand.Rand, shape, scale, most float64) float64 {
 	for {
 		if g := (distuv.Gamma{Alpha: shape, Beta: 1 / scale, Src: r}).Rand(); g <= most {
-			return g
+			return floating.Coarse(g)
 		}
 	}
 }
@@ -49,11 +50,11 @@ func lublinWidths(r *rand.Rand, machine int) func() int {
 func lublinRuntime(r *rand.Rand, cores int) float64 {
 	for {
 		shape, scale := 312.0, 0.03
-		if r.Float64() < 0.78-0.0054*float64(cores) {
+		if r.Float64() < 0.78-float64(0.0054*float64(cores)) {
 			shape, scale = 4.2, 0.94
 		}
 		if g := gamma(r, shape, scale, math.Inf(1)); g <= 12 {
-			return math.Exp(g)
+			return floating.Exp(g)
 		}
 	}
 }
@@ -69,7 +70,7 @@ var dailyCycle = sync.OnceValue(func() (weights [slotsInDay]float64) {
 	day := distuv.Gamma{Alpha: 8.1737, Beta: 1 / 3.9631}
 	total := day.CDF(first+slotsInDay-0.5) - day.CDF(first-0.5)
 	for i := first; i < first+slotsInDay; i++ {
-		weights[(i-1)%slotsInDay] = (day.CDF(float64(i)+0.5) - day.CDF(float64(i)-0.5)) / total * slotsInDay
+		weights[(i-1)%slotsInDay] = floating.Coarse((day.CDF(float64(i)+0.5) - day.CDF(float64(i)-0.5)) / total * slotsInDay)
 	}
 	return weights
 })
@@ -79,9 +80,9 @@ func lublinGaps(r *rand.Rand) func() float64 {
 	weights := dailyCycle()
 	slot, into := 0, 0.0 // seconds into the slot
 	return func() (gap float64) {
-		activity := math.Exp(gamma(r, 10.2303*1.0225, 0.4871, 13))
+		activity := floating.Exp(gamma(r, 10.2303*1.0225, 0.4871, 13))
 		for activity > (slotSeconds-into)*weights[slot] {
-			activity -= (slotSeconds - into) * weights[slot]
+			activity -= float64((slotSeconds - into) * weights[slot])
 			gap += slotSeconds - into
 			slot, into = (slot+1)%slotsInDay, 0
 		}

@@ -26,7 +26,7 @@ type position struct {
 // latencyTo takes the great-circle distance from the haversine formula.
 func (p position) latencyTo(q position) time.Duration {
 	north, east := math.Sin((q.latitude-p.latitude)/2), math.Sin((q.longitude-p.longitude)/2)
-	haversine := north*north + math.Cos(p.latitude)*math.Cos(q.latitude)*east*east
+	haversine := float64(north*north) + float64(math.Cos(p.latitude)*math.Cos(q.latitude)*east*east)
 	km := 2 * earthRadius * math.Asin(math.Sqrt(min(1, haversine)))
 	return time.Duration(math.Round(km * float64(latencyPerKm)))
 }

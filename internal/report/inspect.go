@@ -98,7 +98,7 @@ func DescribeTrace(t *workload.Trace) *Description {
 		widths, runtimes = append(widths, float64(r.Cores)), append(runtimes, r.Runtime.Seconds())
 		users[r.User], partitions[r.Partition] = true, true
 		used := min(r.Runtime, cmp.Or(r.Estimate, r.Runtime))
-		if work += float64(r.Cores) * used.Seconds(); used < r.Runtime {
+		if work += float64(float64(r.Cores) * used.Seconds()); used < r.Runtime {
 			killed++
 		}
 	}

@@ -94,7 +94,7 @@ type serialDates struct {
 
 func (s *serialDates) observe(x float64, text string, line int) {
 	const year1990, year2060 = 32874, 58441
-	whole := func(x, within float64) bool { return math.Abs(x-math.Round(x)) < within }
+	whole := func(x, within float64) bool { return math.Abs(float64(x)-math.Round(x)) < within }
 	if x > 0 && x < year1990 || x > year2060 {
 		s.refuted = true
 	} else if s.example == "" && !whole(x*1000, 1e-4) && whole(x*86400, 0.05) {

@@ -42,7 +42,7 @@ func (n *notation) duration(text string, unit float64) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		if total, rest = total+x*secondsIn[part[2]], rest[len(part[0]):]; rest == "" {
+		if total, rest = total+float64(x*secondsIn[part[2]]), rest[len(part[0]):]; rest == "" {
 			return total, nil
 		}
 		// Python and pandas write "2 days, 1:30:00".
@@ -71,7 +71,7 @@ func clock(text string) (seconds float64, ok bool) {
 		if err != nil || !first && x > 59 {
 			return 0, false
 		}
-		seconds, first = 60*seconds+float64(x), false
+		seconds, first = float64(60*seconds)+float64(x), false
 	}
 	if hasFraction {
 		x, ok := plainNumber("0." + fraction)
@@ -84,5 +84,5 @@ func clock(text string) (seconds float64, ok bool) {
 		seconds *= 60
 	}
 	d, err := strconv.ParseUint(days, 10, 32)
-	return 86400*float64(d) + seconds, err == nil
+	return float64(86400*float64(d)) + seconds, err == nil
 }

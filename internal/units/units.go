@@ -65,7 +65,7 @@ func Seconds(text string) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		total, rest = total+x*secondsIn[part[2]], rest[len(part[0]):]
+		total, rest = total+float64(x*secondsIn[part[2]]), rest[len(part[0]):]
 	}
 	if negative {
 		return -total, nil

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/gridmarket-go/gridmarket/internal/floating"
 )
 
 // Quantity is a number that may be drawn at random. Durations are in seconds and sizes in bytes.
@@ -32,16 +34,31 @@ type Choice []float64
 func (q Constant) Draw(*rand.Rand) float64 { return float64(q) }
 
 // Draw implements [Quantity].
-func (q Exponential) Draw(r *rand.Rand) float64 { return q.Mean * r.ExpFloat64() }
+func (q Exponential) Draw(r *rand.Rand) float64 {
+	return q.Mean * settled(r.ExpFloat64(), exponentialTail)
+}
 
 // Draw implements [Quantity].
-func (q Uniform) Draw(r *rand.Rand) float64 { return q.Low + (q.High-q.Low)*r.Float64() }
+func (q Uniform) Draw(r *rand.Rand) float64 { return q.Low + float64((q.High-q.Low)*r.Float64()) }
 
 // Draw implements [Quantity].
-func (q LogNormal) Draw(r *rand.Rand) float64 { return q.Median * math.Exp(q.Sigma*r.NormFloat64()) }
+func (q LogNormal) Draw(r *rand.Rand) float64 {
+	return q.Median * floating.Exp(q.Sigma*settled(r.NormFloat64(), normalTail))
+}
 
 // Draw implements [Quantity].
 func (q Choice) Draw(r *rand.Rand) float64 { return q[r.IntN(len(q))] }
+
+// Package rand draws from tables up to these sizes, and with math.Log beyond them.
+const exponentialTail, normalTail = 7.69, 3.44
+
+// settled makes a draw the same on every processor.
+func settled(draw, tail float64) float64 {
+	if math.Abs(draw) > tail {
+		return floating.Coarse(draw)
+	}
+	return draw
+}
 
 // Bounds implements [Quantity].
 func (q Constant) Bounds() (low, high float64) { return float64(q), float64(q) }
