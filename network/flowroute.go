@@ -33,7 +33,7 @@ func (n *Network) route(e ends) *route {
 		return r
 	}
 	r := &route{ends: e, weight: 1}
-	if latency, _ := n.survey(e.from, e.to); latency > 0 {
+	if latency, _, _ := n.survey(e.from, e.to); latency > 0 {
 		r.weight = 1 / latency.Seconds()
 	}
 	for at := e.from; at != e.to; {

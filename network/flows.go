@@ -18,7 +18,7 @@ type Flow struct {
 }
 
 // transfer is a flow's state. It waits out the latency, moves on its route, and is then finished
-// until AdvanceFlows yields it; each stage has its queue.
+// until AdvanceFlows yields it. With no way on it is stalled. Each stage has its queue.
 type transfer struct {
 	pqueue.Place
 	flow     *Flow
@@ -58,41 +58,43 @@ func (t *transfer) enter(queue *pqueue.Queue[*transfer]) {
 
 // traffic is the state of all flows at the instant clock.
 type traffic struct {
-	clock             market.Time
-	started           uint64
-	waiting, finished pqueue.Queue[*transfer]
-	routes            map[ends]*route
+	clock                      market.Time
+	started                    uint64
+	waiting, stalled, finished pqueue.Queue[*transfer]
+	barred                     func(*Flow) bool
+	routes                     map[ends]*route
 	sharing
 }
 
-// TransferTime returns how long a flow between two connected nodes takes on an idle network.
+// TransferTime returns how long a flow between two connected nodes takes on an idle network, which must not be cut.
 func (n *Network) TransferTime(from, to Node, bytes float64) time.Duration {
 	if from == to {
 		return 0
 	}
-	latency, bandwidth := n.survey(from, to)
+	latency, bandwidth, _ := n.survey(from, to)
 	if bytes > 0 {
 		return market.Time(latency).Add(market.Seconds(bytes / bandwidth)).Sub(0)
 	}
 	return latency
 }
 
-// survey returns a route's latency and the bandwidth of its slowest link.
-func (n *Network) survey(from, to Node) (time.Duration, float64) {
-	latency, bandwidth := market.Time(0), math.MaxFloat64
+// survey returns a route's latency and the bandwidth of its slowest link, as far as it is open.
+func (n *Network) survey(from, to Node) (latency time.Duration, bandwidth float64, open bool) {
+	arrival, bandwidth := market.Time(0), math.MaxFloat64
 	for from != to {
 		c := n.nextChannel(from, to)
-		if from, latency = c.to, latency.Add(c.latency); c.bandwidth < bandwidth {
-			bandwidth = c.bandwidth
+		if c == nil || c.cuts > 0 {
+			break
 		}
+		from, arrival, bandwidth = c.to, arrival.Add(c.latency), min(bandwidth, c.bandwidth)
 	}
-	return latency.Sub(0), bandwidth
+	return arrival.Sub(0), bandwidth, from == to
 }
 
 // StartFlow starts to send data between two nodes, which must be connected and not the same.
 // Calls that start, cancel and advance flows must come in order of time.
 func (n *Network) StartFlow(from, to Node, bytes float64, now market.Time, owner any) *Flow {
-	latency, _ := n.survey(from, to)
+	latency, _, _ := n.survey(from, to)
 	n.traffic.started++
 	f := &Flow{Owner: owner}
 	f.transfer = transfer{flow: f, ends: ends{from, to}, bytes: bytes, sequence: n.traffic.started, at: now.Add(latency)}
@@ -104,11 +106,20 @@ func (n *Network) StartFlow(from, to Node, bytes float64, now market.Time, owner
 // been yielded or cancelled already.
 func (n *Network) CancelFlow(f *Flow, now market.Time) {
 	n.runUntil(now)
-	r := f.transfer.route
-	if f.transfer.leave(); r != nil {
-		n.carry(r.ends, -f.transfer.unsent(r, now))
-		n.traffic.departed(r)
+	if f.transfer.route != nil {
+		n.takeOff(&f.transfer, now)
 	}
+	f.transfer.leave()
+}
+
+// takeOff takes a moving transfer off its route, and returns the bytes that it has not sent.
+func (n *Network) takeOff(x *transfer, now market.Time) (unsent float64) {
+	r := x.route
+	unsent = x.unsent(r, now)
+	x.leave()
+	n.carry(r.ends, -unsent)
+	n.traffic.departed(r)
+	return unsent
 }
 
 // NextFlowEvent returns when AdvanceFlows must next be called, or Never if no flow will ever finish.
@@ -192,6 +203,10 @@ func (n *Network) move(x *transfer) {
 	x.leave()
 	if !(x.bytes > 0) {
 		x.enter(&t.finished)
+		return
+	}
+	if _, _, open := n.survey(x.ends.from, x.ends.to); !open || t.barred != nil && t.barred(x.flow) {
+		x.enter(&t.stalled)
 		return
 	}
 	r := n.route(x.ends)

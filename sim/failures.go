@@ -85,9 +85,9 @@ func (r *run) scheduleFailures() {
 				add(r.groups[g].coordinator.Agent.Name, func(on bool) { r.failGroup(&r.groups[g], on) })
 			}
 		case LinkDown:
-			a, _ := r.messages.Node(f.Where[0])
-			b, _ := r.messages.Node(f.Where[1])
-			add("", func(on bool) { r.messages.Cut(a, b, step(on)) })
+			a, _ := r.transfers.network.Node(f.Where[0])
+			b, _ := r.transfers.network.Node(f.Where[1])
+			add("", func(on bool) { r.transfers.cut(a, b, step(on)) })
 		case Partition, BadMessages:
 			add("", r.interfere(f, source))
 		}
@@ -134,6 +134,8 @@ func (t *trouble) Happen() {
 type interference struct {
 	active bool
 	change func(m protocols.Message, delays []time.Duration) []time.Duration
+	// parted says, by site, which are cut off. It is nil but for a Partition.
+	parted []bool
 }
 
 func (r *run) interfere(f *Failure, source draw.Source) (apply func(on bool)) {
@@ -161,7 +163,21 @@ func (r *run) interfere(f *Failure, source draw.Source) (apply func(on bool)) {
 		return changed
 	}}
 	r.interferences, r.world.Tamper = append(r.interferences, i), r.tamper
-	return func(on bool) { i.active = on }
+	if f.Kind != Partition {
+		return func(on bool) { i.active = on }
+	}
+	i.parted = within
+	return func(on bool) {
+		i.active = on
+		r.transfers.bar(r.partedFromHome)
+	}
+}
+
+func (r *run) partedFromHome(e *execution) bool {
+	home := r.instance.homeOf(e.job)
+	return slices.ContainsFunc(r.interferences, func(i *interference) bool {
+		return i.active && i.parted != nil && i.parted[home] != i.parted[e.cluster.site]
+	})
 }
 
 var undisturbed = []time.Duration{0}

@@ -49,7 +49,7 @@ func troubledGrid(seed int) (yaml string, mayFail bool) {
 	}
 	line("workloads:") // long enough that moving their data never makes them too dear
 	line("- {jobs: 6, gap: exponential(5m), runtime: 'uniform(1m, 10m)', cores: 'uniform(1, 4)', value: 'uniform(3, 9)', input: %s, %s}",
-		pick("0", "1MB"), pick("users: 2", "allowance: 2/10m", "tasks: 2", "bidding: shade(0.2)"))
+		pick("0", "1MB", "100MB"), pick("users: 2", "allowance: 2/10m", "tasks: 2", "bidding: shade(0.2)"))
 	line("- {jobs: 3, gap: exponential(10m), runtime: 'uniform(1m, 10m)', type: 'choice(x, y)', value: 5}")
 	line("- {name: fragile, jobs: 2, gap: exponential(15m), runtime: 5m, value: 5, retries: 0, patience: 10m}")
 	line("failures:")
@@ -122,4 +122,21 @@ func simulateFaults(t *testing.T, seed int) (lostAttempts int) {
 	checkSchedule(t, r)
 	passed = true
 	return r.Summary.LostAttempts
+}
+
+func TestJobDataWaitsOutAFailureOfTheNetwork(t *testing.T) {
+	const grid = `
+network: {star: {bandwidth: 1MB/s, latency: 1ms}}
+sites: [{name: home}, {name: away, resources: [{cores: 1}]}, {name: aside}]
+workloads: [{at: home, jobs: 1, gap: 0s, runtime: 1m, input: 100MB}]
+failures: [{%s, at: 20s, for: 30s}]`
+	for failure, want := range map[string]time.Duration{
+		"link: [away, hub]": 130 * time.Second, "partition: [home]": 130 * time.Second,
+		"link: [aside, hub]": 100 * time.Second, "partition: [home, away]": 100 * time.Second,
+	} {
+		job := jobsOf(run(t, parse(t, fmt.Sprintf(grid, failure))))[0]
+		if job.Outcome != market.Completed || job.Fetching.Round(time.Second) != want {
+			t.Errorf("%s: the job is %v, and its input took %v", failure, job.Outcome, job.Fetching)
+		}
+	}
 }

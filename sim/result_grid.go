@@ -32,12 +32,8 @@ func (r *Result) Sites() []SiteResult {
 func (r *Result) Links() []network.Load { return r.links }
 
 func (r *run) measureLinks() []network.Load {
-	if r.messages == nil {
+	if r.transfers.network == nil {
 		return nil
 	}
-	loads := r.messages.Loads()
-	for i, data := range r.transfers.network.Loads() {
-		loads[i].Out.DataBytes, loads[i].Back.DataBytes = data.Out.DataBytes, data.Back.DataBytes
-	}
-	return loads
+	return r.transfers.network.Loads()
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/guard"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
-	"github.com/gridmarket-go/gridmarket/network"
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
@@ -55,8 +54,6 @@ type run struct {
 	executions executions
 	transfers  transfers
 	grid
-	// messages is the network that they cross. It is not that of the transfers if links can fail.
-	messages      *network.Network
 	troubles      []*trouble
 	interferences []*interference
 	watchdog      watchdog
@@ -82,10 +79,10 @@ func (in *instance) run(ctx context.Context, system *actor.ActorSystem, arm arm,
 	if in.jobs.HasProcesses {
 		r.jobs = slices.Clone(r.jobs)
 	}
-	if r.messages, r.streamsOpen = net, len(in.jobs.Streams); len(in.Failures) > 0 {
-		net = in.connect(in.Network)
+	r.transfers = transfers{world: r.world, network: net, intact: net, nodes: in.nodesIn(net), wake: market.Never}
+	if r.streamsOpen = len(in.jobs.Streams); len(in.Failures) > 0 {
+		r.transfers.intact = in.connect(in.Network)
 	}
-	r.transfers = transfers{world: r.world, network: net, nodes: in.nodesIn(net), wake: market.Never}
 	if watch.Message != nil {
 		r.world.Observe = r.observe
 	}
