@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/agents"
 	"github.com/gridmarket-go/gridmarket/agents/batch"
+	"github.com/gridmarket-go/gridmarket/internal/referee"
 	"github.com/gridmarket-go/gridmarket/internal/virtual"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/network"
@@ -60,10 +61,10 @@ func newRig(t fataler, policy string, rules agents.Rules, lease time.Duration, s
 		t: t, World: virtual.NewWorld(system, net, rand.NewChaCha8([32]byte{})), timing: agents.Timing{Timeout: 5 * time.Second, Lease: lease},
 		receipts: map[market.JobID]agents.Receipt{}, started: map[market.Attempt]market.Time{}, running: map[market.JobID]bool{}, runs: map[market.JobID]int{},
 	}
-	var referee protocols.Referee
+	var turns referee.Referee
 	r.Observe = func(m protocols.Message) {
 		r.said = append(r.said, fmt.Sprintf("%.2f %s>%s %s: %s", r.Now().Seconds(), m.Head().Sender.Name, m.Head().Receiver.Name, m.Performative(), m.Gist()))
-		if err := referee.Check(m); err != nil {
+		if err := turns.Check(m); err != nil {
 			t.Fatalf("%v", err)
 		}
 		if len(r.said) > 2_000_000 {

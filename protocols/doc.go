@@ -1,7 +1,7 @@
 // Package protocols defines the messages that gridmarket's agents exchange, the FIPA conversations
 // that they belong to, and their text in FIPA's agent communication language (ACL).
 //
-// [AppendText] writes that text and a [Decoder] reads it. A [Referee] checks that messages come in turn.
+// [AppendText] writes that text and a [Decoder] reads it.
 //
 // A message is a pointer to one of the structs here. It is not changed after it is sent, and its
 // receiver does not keep it.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/referee"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 	"github.com/gridmarket-go/gridmarket/sim"
@@ -96,7 +97,7 @@ func simulateFaults(t *testing.T, seed int) (lostAttempts int) {
 	}()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // for a run that would never end
 	defer cancel()
-	var referee protocols.Referee
+	var turns referee.Referee
 	var instant market.Time
 	inOneInstant := 0
 	r, err := sim.Run(ctx, parse(t, yaml), sim.Watch{Message: func(sent market.Time, m protocols.Message) error {
@@ -109,7 +110,7 @@ func simulateFaults(t *testing.T, seed int) (lostAttempts int) {
 		if sent.Seconds() > 2*3600 {
 			return nil // the referee's memory grows, and the trouble is over
 		}
-		return referee.Check(m)
+		return turns.Check(m)
 	}})
 	if err != nil {
 		t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/gridmarket-go/gridmarket/internal/referee"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
 	"github.com/gridmarket-go/gridmarket/protocols/acl"
@@ -33,7 +34,7 @@ func TestMessagesKeepTheRulesAndPrintAsValidACL(t *testing.T) {
 	skipIfShort(t)
 	eachPolicy(t, func(t *testing.T, policy string) {
 		s := parse(t, mixed, policy, "workloads.0.jobs=25", "workloads.1.jobs=10", "load=3", `sites.0.name='9 "odd" (näme) \'`)
-		var referee protocols.Referee
+		var turns referee.Referee
 		seen := int64(0)
 		r, err := sim.Run(t.Context(), s, sim.Watch{Message: func(sent market.Time, m protocols.Message) error {
 			seen++
@@ -44,7 +45,7 @@ func TestMessagesKeepTheRulesAndPrintAsValidACL(t *testing.T) {
 			if err := checkACL(text, m, sent); err != nil {
 				return err
 			}
-			return referee.Check(m)
+			return turns.Check(m)
 		}})
 		if err != nil {
 			t.Fatal(err)

@@ -1,4 +1,4 @@
-package protocols_test
+package referee
 
 import (
 	"testing"
@@ -6,13 +6,13 @@ import (
 	"github.com/gridmarket-go/gridmarket/protocols"
 )
 
-var buyer, seller, rival = &protocols.Agent{Name: "coordinator@a"}, &protocols.Agent{Name: "1st lab (Mérida)"}, &protocols.Agent{Name: "b"}
+var buyer, seller, rival = &protocols.Agent{Name: "coordinator@a"}, &protocols.Agent{Name: "a"}, &protocols.Agent{Name: "b"}
 
 func TestRefereeHoldsEachSellerToItsOwnTurn(t *testing.T) {
 	between := func(from, to *protocols.Agent) protocols.Header {
 		return protocols.Header{Sender: from, Receiver: to, Protocol: protocols.FIPAContractNet}
 	}
-	var referee protocols.Referee
+	var referee Referee
 	for i, step := range []struct {
 		message protocols.Message
 		allowed bool
