@@ -166,10 +166,10 @@ func (c *Coordinator) firstMatch(u *submitter, free []*stall) *request {
 	}
 	var first *market.Entry[*request]
 	books := market.Books[*request]{&u.book}
-	narrowest := books.NarrowestBefore(market.LastRank())
+	narrowest := books.NarrowestBefore(market.LastRank(), 0)
 	for i := len(free) - 1; i >= 0 && free[i].lot.Free.Cores >= narrowest; i-- {
 		if e := books.First(&free[i].lot, c.now); e != nil && (first == nil || e.Rank.Before(first.Rank)) {
-			first, narrowest = e, books.NarrowestBefore(e.Rank)
+			first, narrowest = e, books.NarrowestBefore(e.Rank, 0)
 		}
 	}
 	if first != nil {

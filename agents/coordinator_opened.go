@@ -48,7 +48,7 @@ func (c *Coordinator) next() (best *request) {
 func (c *Coordinator) narrowestAheadOf(r *request) int {
 	narrowest := math.MaxInt
 	for _, l := range c.lines {
-		narrowest = min(narrowest, l.books().NarrowestBefore(r.Rank))
+		narrowest = min(narrowest, l.books().NarrowestBefore(r.Rank, 0))
 	}
 	return narrowest
 }

@@ -21,7 +21,7 @@ type Manager struct {
 	agent
 	site    Site
 	cluster Cluster // the back end, if it is one
-	pools   batch.Pools
+	pools   *batch.Pools
 	adverts []advertised // one for each pool
 	// outdated lists the pools to be advertised once the present message has been handled.
 	outdated []*batch.Pool
@@ -112,11 +112,10 @@ type Site struct {
 
 // NewManager returns the manager of a site.
 func NewManager(id Identity, site Site) *Manager {
-	m := &Manager{agent: newAgent(id), site: site, coordinator: site.Coordinator, paused: site.Paused}
-	for i, r := range site.Resources {
-		m.pools = append(m.pools, batch.NewPool(i, r))
+	m := &Manager{agent: newAgent(id), site: site, pools: batch.NewPools(site.Resources), coordinator: site.Coordinator, paused: site.Paused}
+	for _, p := range m.pools.All {
 		m.adverts = append(m.adverts, advertised{sequence: uint64(m.born), auction: m.open(protocols.SealedAuction, nil).Conversation})
-		m.reprice(m.pools[i])
+		m.reprice(p)
 	}
 	m.cluster, _ = site.Backend.(Cluster)
 	if site.Queue == nil {
@@ -253,7 +252,7 @@ func (m *Manager) keepCoordinator() {
 		m.probe(m.coordinator, protocols.Session{})
 		m.coordinator = m.liaison.standIn(m.site.Coordinator, m.site.Coordinators)
 	}
-	for _, p := range m.pools {
+	for _, p := range m.pools.All {
 		if reserver := m.reserver(p); reserver != nil && reserver != m.coordinator {
 			p.Release(p.Reserved().Job)
 		}
@@ -269,8 +268,8 @@ func (m *Manager) Audit() error {
 			return fmt.Errorf("%s still holds cores for job %d, after the deadline", m.Self.Name, h.job.ID)
 		}
 	}
-	for _, p := range m.pools {
-		held = held.Minus(p.Held)
+	for _, p := range m.pools.All {
+		held = held.Minus(p.Held())
 	}
 	if held != (market.Capacity{}) {
 		return fmt.Errorf("%s has lost track of its holds", m.Self.Name)

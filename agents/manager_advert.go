@@ -29,10 +29,10 @@ type advertised struct {
 func (m *Manager) state(p *batch.Pool) protocols.State {
 	a := &m.adverts[p.Index]
 	a.sequence++
-	a.understated, a.reservation = a.understated && p.Held.Cores > 0, p.Reserved()
+	a.understated, a.reservation = a.understated && p.Held().Cores > 0, p.Reserved()
 	state := protocols.State{Resource: p.Index, Sequence: a.sequence, Lot: *p.Lot(m.now), Queued: m.queuedCores, ReservedBy: m.reserver(p), Closed: m.paused}
 	if a.understated {
-		state.Lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
+		state.Lot.Take(market.Share{Now: p.Held(), AtReservation: p.Held()})
 	}
 	// An idle or reserved resource shows all, or a job as wide as it could never start.
 	if m.site.Withheld > 0 && p.Busy() > 0 && !state.Lot.Reservation.Held {
@@ -71,14 +71,14 @@ func (m *Manager) advertiseUse(p *batch.Pool, ended market.Attempt) {
 }
 
 func (m *Manager) advertiseAll() {
-	for _, p := range m.pools {
+	for _, p := range m.pools.All {
 		m.advertise(p)
 	}
 }
 
 // advertiseReservations announces those that the site's own queue has made or ended.
 func (m *Manager) advertiseReservations() {
-	for _, p := range m.pools {
+	for _, p := range m.pools.Rereserved() {
 		if m.adverts[p.Index].reservation != p.Reserved() && m.reserver(p) == nil {
 			m.advertise(p)
 		}
@@ -112,7 +112,7 @@ func (m *Manager) reprice(p *batch.Pool) {
 }
 
 func (m *Manager) learn(msg *protocols.Bulletin) {
-	for _, p := range m.pools {
+	for _, p := range m.pools.All {
 		if learner, ok := m.trader(p).(market.Learner); ok {
 			before := p.Lot(m.now).Ask
 			learner.Learn(msg.News, p.Busy() < 1)
@@ -144,7 +144,7 @@ func (m *Manager) updateBacklog() {
 	if backlog > 0 && (!m.stagedDue.pending() || m.stagedDue.at != m.stagedBy) {
 		m.schedule(&m.stagedDue, m.stagedBy, stagedDue{})
 	}
-	for _, p := range m.pools {
+	for _, p := range m.pools.All {
 		p.SetBacklog(backlog)
 	}
 }

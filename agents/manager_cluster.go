@@ -30,18 +30,18 @@ type Resumer interface {
 }
 
 func (m *Manager) survey() {
-	if m.cluster != nil && m.pools[0].SetCluster(m.cluster.Survey()) {
-		m.advertise(m.pools[0])
+	if m.cluster != nil && m.pools.All[0].SetCluster(m.cluster.Survey()) {
+		m.advertise(m.pools.All[0])
 	}
 }
 
 // resumeTask reports whether the back end still has the job. Its broker then says whether that is still wanted.
 func (m *Manager) resumeTask(t *task) bool {
 	backend, ok := m.site.Backend.(Resumer)
-	if !ok || len(m.pools) != 1 || !backend.Resume(t.contract) {
+	if !ok || len(m.pools.All) != 1 || !backend.Resume(t.contract) {
 		return false
 	}
-	t.pool, t.start, t.leaseEnd = m.pools[0], t.contract.Handling.Answered, m.now
+	t.pool, t.start, t.leaseEnd = m.pools.All[0], t.contract.Handling.Answered, m.now
 	t.booking = t.pool.Occupy(t.contract.Job, t.start)
 	m.admit(t)
 	return true

@@ -79,7 +79,7 @@ func (m *Manager) askAround() {
 }
 
 func (m *Manager) outlooks() (own []offeredOutlook) {
-	for _, p := range m.pools {
+	for _, p := range m.pools.All {
 		own = append(own, offeredOutlook{m.Self, p.Outlook(m.now)})
 	}
 	return own

@@ -37,7 +37,8 @@ func (m *Manager) quote(call *protocols.CallForProposals) {
 		offer.Ask = min(offer.Ask, call.Claim.Bid) // the others may yet be rejected, so it does not refuse
 	}
 	expires := m.now.Add(2 * call.ReplyBy.Sub(call.Ticket.Asked))
-	m.holds, pool.Held = append(m.holds, hold{call.Conversation, pool, job, expires}), pool.Held.Plus(job.Needs())
+	m.holds = append(m.holds, hold{call.Conversation, pool, job, expires})
+	pool.SetHeld(pool.Held().Plus(job.Needs()))
 	m.watchHold(expires)
 	proposal := m.Spares.proposals.Get()
 	proposal.Answer(&call.Header)
@@ -47,7 +48,7 @@ func (m *Manager) quote(call *protocols.CallForProposals) {
 
 func (m *Manager) refuse(call *protocols.CallForProposals) {
 	refusal := &protocols.Refuse{Header: call.Reply(), Ticket: call.Ticket}
-	for _, p := range m.pools {
+	for _, p := range m.pools.All {
 		if p.Resource().Suits(call.Claim.Job) {
 			refusal.Adverts = append(refusal.Adverts, m.refusingState(p))
 		}
@@ -77,7 +78,7 @@ func (m *Manager) takeHold(tender protocols.ConversationID) *batch.Pool {
 		return nil
 	}
 	pool := m.holds[i].pool
-	pool.Held = pool.Held.Minus(m.holds[i].job.Needs())
+	pool.SetHeld(pool.Held().Minus(m.holds[i].job.Needs()))
 	m.holds = append(m.holds[:i], m.holds[i+1:]...)
 	return pool
 }
@@ -101,14 +102,14 @@ func (m *Manager) dropHolds(by market.Time) {
 
 // honour starts an awarded job if its cores are on hold or free, and says whether it did.
 func (m *Manager) honour(h *protocols.Header, award *protocols.Award) {
-	if award.Resource < 0 || award.Resource >= len(m.pools) {
+	if award.Resource < 0 || award.Resource >= len(m.pools.All) {
 		m.send(&protocols.NotUnderstood{Header: h.Reply(), Act: protocols.ActAcceptProposal})
 		return
 	}
 	if m.fromEarlierLife(h) {
 		return // the job may have run then, so neither answer would be true; its lease will settle it
 	}
-	pool, contract := m.pools[award.Resource], award.Contract
+	pool, contract := m.pools.All[award.Resource], award.Contract
 	claim := market.Claim{Job: contract.Job, Bid: contract.Price, Rank: award.Rank}
 	pushed := contract.Mechanism == market.ByQueue
 	hasRoom := m.takeHold(h.Conversation) == pool || pool.Admits(&claim, m.now) || pushed && m.pools.WhyUnserved(&claim) == ""
@@ -151,11 +152,11 @@ func (m *Manager) quoteStart(query *protocols.StartQuery) {
 }
 
 func (m *Manager) reserve(msg *protocols.Reserve) {
-	if msg.Resource < 0 || msg.Resource >= len(m.pools) {
+	if msg.Resource < 0 || msg.Resource >= len(m.pools.All) {
 		m.unexpected(msg)
 		return
 	}
-	pool := m.pools[msg.Resource]
+	pool := m.pools.All[msg.Resource]
 	if pool.CanReserve(msg.Claim) && !m.paused && msg.Sender == m.coordinator {
 		pool.Reserve(msg.Claim)
 		m.adverts[pool.Index].reserver, m.adverts[pool.Index].reservedFor = msg.Sender, msg.Claim.Rank
@@ -166,11 +167,11 @@ func (m *Manager) reserve(msg *protocols.Reserve) {
 // releaseReservation needs no answer: the coordinator has dropped the reservation from its own view,
 // and asks again if a later advert still shows it.
 func (m *Manager) releaseReservation(msg *protocols.Release) {
-	if msg.Resource < 0 || msg.Resource >= len(m.pools) {
+	if msg.Resource < 0 || msg.Resource >= len(m.pools.All) {
 		m.unexpected(msg)
 		return
 	}
-	if pool := m.pools[msg.Resource]; m.reserver(pool) == msg.Sender {
+	if pool := m.pools.All[msg.Resource]; m.reserver(pool) == msg.Sender {
 		pool.Release(msg.Job)
 	}
 }

@@ -63,7 +63,7 @@ func (p prospect) with(q prospect) prospect {
 	if q.standing < p.standing {
 		p.standing = q.standing
 	}
-	p.free = market.Capacity{Cores: max(p.free.Cores, q.free.Cores), Memory: max(p.free.Memory, q.free.Memory), GPUs: max(p.free.GPUs, q.free.GPUs)}
+	p.free = p.free.Max(q.free)
 	return p
 }
 

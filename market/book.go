@@ -148,11 +148,12 @@ func (books Books[T]) First(lot *Lot, now Time) *Entry[T] {
 }
 
 // NarrowestBefore returns the fewest cores that an entry ranked ahead of the given rank needs, or math.MaxInt.
-func (books Books[T]) NarrowestBefore(rank Rank) int {
+// It may leave out those that bid less than the ask.
+func (books Books[T]) NarrowestBefore(rank Rank, ask Rate) int {
 	narrowest := math.MaxInt
 	for _, b := range books {
 		for i := 0; i < len(b.shelves) && b.shelves[i].cores < narrowest; i++ {
-			if b.shelves[i].first.Before(rank) {
+			if b.shelves[i].first.Before(rank) && b.shelves[i].all.bid >= ask {
 				narrowest = b.shelves[i].cores
 			}
 		}

@@ -22,6 +22,11 @@ func (c Capacity) Plus(d Capacity) Capacity {
 	return Capacity{c.Cores + d.Cores, c.Memory + d.Memory, c.GPUs + d.GPUs}
 }
 
+// Max returns the greater of c and d in each respect.
+func (c Capacity) Max(d Capacity) Capacity {
+	return Capacity{max(c.Cores, d.Cores), max(c.Memory, d.Memory), max(c.GPUs, d.GPUs)}
+}
+
 // Minus returns c with d taken away.
 func (c Capacity) Minus(d Capacity) Capacity {
 	return Capacity{c.Cores - d.Cores, c.Memory - d.Memory, c.GPUs - d.GPUs}

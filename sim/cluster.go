@@ -21,16 +21,18 @@ type cluster struct {
 	manager      *virtual.Place
 	firstMachine int
 	resources    []*market.Resource
-	free         []coreSet
+	// numbers holds each resource's place in resources, and free its idle cores at that place.
+	numbers map[*market.Resource]int
+	free    []coreSet
 	// stoppable holds the running jobs where there are failures. Otherwise none is ever stopped.
 	stoppable map[market.JobID]*execution
 }
 
 func newCluster(r *run, site int, manager *virtual.Place, firstMachine int) *cluster {
-	c := &cluster{run: r, site: site, manager: manager, firstMachine: firstMachine}
+	c := &cluster{run: r, site: site, manager: manager, firstMachine: firstMachine, numbers: map[*market.Resource]int{}}
 	for i := range r.instance.sites[site].Resources {
 		resource := r.instance.machines[firstMachine+i].Resource
-		resource.Staging = c.staging
+		resource.Staging, c.numbers[&resource] = c.staging, i
 		c.resources, c.free = append(c.resources, &resource), append(c.free, coreSet{{0, int32(resource.Cores)}})
 	}
 	if r.timing.Lease > 0 {
@@ -89,7 +91,7 @@ func (x *executions) release(now market.Time) {
 }
 
 func (c *cluster) Start(contract *market.Contract) {
-	r, k := c.run, slices.Index(c.resources, contract.Resource)
+	r, k := c.run, c.numbers[contract.Resource]
 	job, rec := &r.jobs[contract.Job.ID-1], &r.records[contract.Job.ID-1]
 	if rec.running || rec.outcome != 0 {
 		r.world.Stop(r.brokenf("job %d was started while it ran elsewhere, or after its end", job.ID))

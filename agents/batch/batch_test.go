@@ -70,10 +70,11 @@ func play(jobs []job, submit, finish func(*job, market.Time), tick func(market.T
 }
 
 func playQueue(t *rapid.T, name string, jobs []job, resources ...market.Resource) []market.Time {
-	var pools batch.Pools
+	var own []*market.Resource
 	for i := range resources {
-		pools = append(pools, batch.NewPool(i, &resources[i]))
+		own = append(own, &resources[i])
 	}
+	pools := batch.NewPools(own)
 	queue, again, clock := batch.Disciplines[name](pools), market.Never, market.Time(0)
 	vacate := map[*job]func(){}
 	dispatch := func(now market.Time) { clock = now; again = queue.Dispatch(now) }

@@ -11,15 +11,15 @@ import (
 // Conservative gives every job, as it arrives, the earliest start that delays no other. After each
 // finish it moves the jobs forward one at a time, in order of arrival. None ever moves back, unless
 // a running job outstays its estimate.
-func Conservative(pools Pools) Queue {
-	for _, p := range pools {
+func Conservative(pools *Pools) Queue {
+	for _, p := range pools.All {
 		p.timeline = &timeline{steps: []step{{free: p.lot.Free}}}
 	}
-	return &conservative{pools: pools}
+	return &conservative{pools: pools.All}
 }
 
 type conservative struct {
-	pools Pools
+	pools []*Pool
 	plans []plan // in order of arrival; those without a pool are at the end
 	// started counts the bookings that this queue has made.
 	started uint64

@@ -9,7 +9,7 @@ import (
 // EASY starts jobs in the given order. Where the first job of a type does not fit, it gets a
 // reservation, and later jobs may start ahead of it if they do not delay it.
 func EASY(order market.Order) Discipline {
-	return func(pools Pools) Queue { return &easy{lines: newLines(pools, order)} }
+	return func(pools *Pools) Queue { return &easy{lines: newLines(pools, order)} }
 }
 
 type easy struct {
@@ -30,7 +30,7 @@ func (q *easy) Dispatch(now market.Time) market.Time {
 	}
 	for next := q.firstThatFits(now); next != nil; next = q.firstThatFits(now) {
 		if q.aboutToFree(now) {
-			q.pools[0].rested = false // so that the next dispatch looks again
+			q.pools.rested = false // so that the next dispatch looks again
 			return market.Never
 		}
 		if !q.reserveAheadOf(next.Rank, now) {
@@ -39,34 +39,30 @@ func (q *easy) Dispatch(now market.Time) market.Time {
 			next.Owner.StartOn(pool)
 		}
 	}
-	for _, p := range q.pools {
-		p.rested = p.Held.Cores == 0 && (!p.stale || !p.lot.Reservation.Held)
-	}
+	q.pools.rested = !q.pools.some("", (*outline).hasReservation, func(p *Pool) bool { return p.stale && p.lot.Reservation.Held })
 	return market.Never
 }
 
 // stillAtRest spares a search of the whole queue when all that has happened is that jobs came which do not fit.
 func (q *easy) stillAtRest(now market.Time) bool {
-	if slices.ContainsFunc(q.pools, func(p *Pool) bool { return !p.rested }) {
-		return false
-	}
-	return !slices.ContainsFunc(q.arrived, func(w *Waiting) bool {
-		return w.Waiting() && slices.ContainsFunc(q.pools, func(p *Pool) bool { return p.lot.Free.Cores >= w.Job.Cores && p.Admits(&w.Claim, now) })
+	return q.pools.rested && !slices.ContainsFunc(q.arrived, func(w *Waiting) bool {
+		return w.Waiting() && q.pools.some(w.Job.Type,
+			func(o *outline) bool { return o.mostFree.Holds(w.Job.Needs()) },
+			func(p *Pool) bool { return p.lot.Free.Cores >= w.Job.Cores && p.Admits(&w.Claim, now) })
 	})
 }
 
 func (q *easy) firstThatFits(now market.Time) (first *Waiting) {
-	narrowest := q.books.NarrowestBefore(market.LastRank())
-	for i, p := range q.pools {
+	before := market.LastRank()
+	mayServe := func(cores int, ask market.Rate) bool { return cores >= q.books.NarrowestBefore(before, ask) }
+	for p := range q.pools.where("", func(o *outline) bool { return mayServe(o.mostFree.Cores, o.lowestAsk) }) {
 		// Working out a reservation is costly, and needless where nothing better could start anyway.
-		if p.lot.Free.Cores < narrowest {
+		if p.lot.Free.Cores == 0 || !mayServe(p.lot.Free.Cores, p.lot.Ask) {
 			continue
 		}
 		lot := p.unheld(now)
-		if w := q.forPool[i].First(&lot, now); w != nil && (first == nil || w.Rank.Before(first.Rank)) {
-			if first = w; i+1 < len(q.pools) {
-				narrowest = q.books.NarrowestBefore(w.Rank)
-			}
+		if w := q.forPool[p.Index].First(&lot, now); w != nil && w.Rank.Before(before) {
+			first, before = w, w.Rank
 		}
 	}
 	return first

@@ -3,7 +3,7 @@ package batch
 import "github.com/gridmarket-go/gridmarket/market"
 
 // FCFS starts the jobs of each type strictly in order of arrival.
-func FCFS(pools Pools) Queue { return &fcfs{newLines(pools, market.ByArrival)} }
+func FCFS(pools *Pools) Queue { return &fcfs{newLines(pools, market.ByArrival)} }
 
 type fcfs struct{ lines }
 

@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tidwall/btree"
@@ -13,9 +12,9 @@ import (
 type Pool struct {
 	// Index is the pool's place among those of its site.
 	Index int
-	// Held is set aside for proposals that await a verdict.
-	Held market.Capacity
 
+	site     *Pools
+	held     market.Capacity
 	lot      market.Lot
 	bookings *btree.BTreeG[Booking]
 	booked   uint64
@@ -24,8 +23,9 @@ type Pool struct {
 	// reserved is what the reservation needs; stale says that its start must be worked out again.
 	reserved market.Capacity
 	stale    bool
-	// rested says that the lot has not changed since the queue found nothing more to start.
-	rested bool
+	// outdated and rereserved say that it is on its site's lists of those, and leaf is its place in the site's index.
+	outdated, rereserved bool
+	leaf                 int
 	// timeline is kept only for a queue that plans ahead.
 	timeline *timeline
 }
@@ -41,25 +41,41 @@ func (b Booking) endsBefore(c Booking) bool {
 	return b.end < c.end || b.end == c.end && b.serial < c.serial
 }
 
-// NewPool returns an idle pool that asks its resource's cost.
-func NewPool(index int, r *market.Resource) *Pool {
+func newPool(site *Pools, index int, r *market.Resource) *Pool {
 	return &Pool{
 		Index:    index,
+		site:     site,
 		firstEnd: market.Never,
 		lot:      market.Lot{Resource: r, Ask: r.UnitCost(), Free: r.Capacity()},
 		bookings: btree.NewBTreeGOptions(Booking.endsBefore, btree.Options{NoLocks: true}),
 	}
 }
 
+func (p *Pool) changed() {
+	p.site.rested = false
+	p.site.outdate(p)
+}
+
+// Held returns what is set aside for proposals that await a verdict.
+func (p *Pool) Held() market.Capacity { return p.held }
+
+// SetHeld changes that.
+func (p *Pool) SetHeld(held market.Capacity) { p.held, p.site.rested = held, false }
+
 // Resource returns the resource that the pool accounts for.
 func (p *Pool) Resource() *market.Resource { return p.lot.Resource }
 
 // SetAsk changes the pool's ask.
-func (p *Pool) SetAsk(ask market.Rate) { p.lot.Ask, p.rested = ask, p.rested && ask == p.lot.Ask }
+func (p *Pool) SetAsk(ask market.Rate) {
+	if ask != p.lot.Ask {
+		p.lot.Ask = ask
+		p.changed()
+	}
+}
 
 // SetBacklog changes how long the site's link is expected to stay busy.
 func (p *Pool) SetBacklog(d time.Duration) {
-	p.lot.Backlog, p.rested = d, p.rested && d == p.lot.Backlog
+	p.lot.Backlog, p.site.rested = d, p.site.rested && d == p.lot.Backlog
 }
 
 // SetCluster changes the limits and room of a resource that is a cluster, and reports whether they differ.
@@ -69,7 +85,7 @@ func (p *Pool) SetCluster(limits *market.Cluster, room market.Room) (changed boo
 		p.lot.Resource.Cluster = limits
 	}
 	changed, p.lot.Room = changed || room != p.lot.Room, room
-	p.rested = p.rested && !changed
+	p.site.rested = p.site.rested && !changed
 	return changed
 }
 
@@ -91,13 +107,13 @@ func (p *Pool) Lot(now market.Time) *market.Lot {
 // unheld returns the pool's state with the holds taken out.
 func (p *Pool) unheld(now market.Time) market.Lot {
 	lot := *p.Lot(now)
-	lot.Take(market.Share{Now: p.Held, AtReservation: p.Held})
+	lot.Take(market.Share{Now: p.held, AtReservation: p.held})
 	return lot
 }
 
 // Admits reports whether the claim may start now.
 func (p *Pool) Admits(c *market.Claim, now market.Time) bool {
-	return p.Lot(now).AdmitsBeside(p.Held, c, now)
+	return p.Lot(now).AdmitsBeside(p.held, c, now)
 }
 
 // Occupy books capacity for a job that starts now, and ends the job's reservation if it has one.
@@ -107,7 +123,8 @@ func (p *Pool) Occupy(job *market.Job, now market.Time) Booking {
 	b := Booking{now.Add(p.lot.Resource.Takes(job)), p.booked, job.Needs()}
 	p.bookings.Set(b)
 	p.firstEnd = min(p.firstEnd, b.end)
-	p.lot.Free, p.stale, p.rested = p.lot.Free.Minus(b.need), true, false
+	p.lot.Free, p.stale = p.lot.Free.Minus(b.need), true
+	p.changed()
 	if p.timeline != nil {
 		p.timeline.forget(now)
 		p.timeline.take(now, b.end, b.need)
@@ -123,7 +140,8 @@ func (p *Pool) Vacate(b Booking, now market.Time) {
 			p.firstEnd = first.end
 		}
 	}
-	p.lot.Free, p.stale, p.rested = p.lot.Free.Plus(b.need), true, false
+	p.lot.Free, p.stale = p.lot.Free.Plus(b.need), true
+	p.changed()
 	if p.timeline != nil {
 		p.timeline.give(now, b.end, b.need)
 		p.timeline.gained = true
@@ -165,8 +183,15 @@ func (p *Pool) CanReserve(c *market.Claim) bool {
 
 // Reserve replaces the pool's reservation with one for the claim.
 func (p *Pool) Reserve(c *market.Claim) {
-	p.lot.Reservation = market.Reservation{Held: true, For: c.Rank}
-	p.reserved, p.stale, p.rested = c.Job.Needs(), true, false
+	p.setReservation(market.Reservation{Held: true, For: c.Rank})
+	p.reserved, p.stale = c.Job.Needs(), true
+}
+
+func (p *Pool) setReservation(r market.Reservation) {
+	p.lot.Reservation = r
+	if p.changed(); !p.rereserved {
+		p.rereserved, p.site.rereserved = true, append(p.site.rereserved, p)
+	}
 }
 
 // reservedFor reports whether the pool's reservation is this job's.
@@ -177,49 +202,6 @@ func (p *Pool) reservedFor(job market.JobID) bool {
 // Release ends the reservation if it is this job's.
 func (p *Pool) Release(job market.JobID) {
 	if p.reservedFor(job) {
-		p.lot.Reservation, p.rested = market.Reservation{}, false
+		p.setReservation(market.Reservation{})
 	}
-}
-
-// Pools are the resources of one site.
-type Pools []*Pool
-
-// Best returns the pool with the best offer to start the claim now, or nil.
-func (pools Pools) Best(c *market.Claim, now market.Time) (best *Pool, offer market.Offer) {
-	for _, p := range pools {
-		if p.lot.Free.Cores < c.Job.Cores || best != nil && p.lot.Ask > offer.Ask || !p.Admits(c, now) {
-			continue
-		}
-		if o := p.lot.Offer(c.Job); best == nil || o.Beats(offer) {
-			best, offer = p, o
-		}
-	}
-	return best, offer
-}
-
-// Earliest returns the pool that can reserve the earliest start for the claim, or nil.
-func (pools Pools) Earliest(c *market.Claim, now market.Time) (earliest *Pool, start market.Time) {
-	for _, p := range pools {
-		if !p.CanReserve(c) {
-			continue
-		}
-		if t, _ := p.forecast(c.Job.Needs(), now); earliest == nil || t < start {
-			earliest, start = p, t
-		}
-	}
-	return earliest, start
-}
-
-// WhyUnserved says why no pool could ever serve the claim, or returns "" if one could.
-func (pools Pools) WhyUnserved(c *market.Claim) string {
-	if slices.ContainsFunc(pools, func(p *Pool) bool { return p.lot.Serves(c) }) {
-		return ""
-	}
-	return market.WhyUnserved(c.Job, c.Bid, func(yield func(*market.Lot) bool) {
-		for _, p := range pools {
-			if !yield(&p.lot) {
-				return
-			}
-		}
-	})
 }

@@ -29,7 +29,7 @@ type Queue interface {
 }
 
 // Discipline makes a queue for a site.
-type Discipline func(Pools) Queue
+type Discipline func(*Pools) Queue
 
 // Disciplines are the queues that a site can run, by name.
 var Disciplines = map[string]Discipline{
@@ -42,7 +42,7 @@ var Disciplines = map[string]Discipline{
 
 // lines keeps waiting jobs in a book per type, so that one type's backlog does not block another.
 type lines struct {
-	pools Pools
+	pools *Pools
 	order market.Order
 	types []string // "" first
 	books market.Books[Starter]
@@ -50,9 +50,9 @@ type lines struct {
 	forPool []market.Books[Starter]
 }
 
-func newLines(pools Pools, order market.Order) lines {
+func newLines(pools *Pools, order market.Order) lines {
 	l := lines{pools: pools, order: order, types: []string{""}, books: market.Books[Starter]{{}}}
-	for _, p := range pools {
+	for _, p := range pools.All {
 		books := market.Books[Starter]{l.books[0]}
 		if t := p.Resource().Type; t != "" {
 			if !slices.Contains(l.types, t) {
@@ -84,7 +84,7 @@ func (l *lines) Remove(w *Waiting) {
 }
 
 func (l *lines) release(w *Waiting) {
-	for _, p := range l.pools {
+	for p := range l.pools.where(w.Job.Type, (*outline).hasReservation) {
 		p.Release(w.Job.ID)
 	}
 }
@@ -98,7 +98,7 @@ func (l *lines) Protect(now market.Time) {
 func (l *lines) reserveAheadOf(rank market.Rank, now market.Time) bool {
 	for _, book := range l.books {
 		head := book.Head()
-		if head == nil || !head.Rank.Before(rank) || slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.reservedFor(head.Job.ID) }) {
+		if head == nil || !head.Rank.Before(rank) || l.hasReservation(head.Job) {
 			continue
 		}
 		if pool, _ := l.pools.Earliest(&head.Claim, now); pool != nil {
@@ -109,8 +109,12 @@ func (l *lines) reserveAheadOf(rank market.Rank, now market.Time) bool {
 	return false
 }
 
+func (l *lines) hasReservation(job *market.Job) bool {
+	return l.pools.some(job.Type, (*outline).hasReservation, func(p *Pool) bool { return p.reservedFor(job.ID) })
+}
+
 // aboutToFree reports whether a job is due to end at this very instant. The queue then waits for
 // that event, so that it never decides on cores that are busy only by the order of simultaneous events.
 func (l *lines) aboutToFree(now market.Time) bool {
-	return slices.ContainsFunc(l.pools, func(p *Pool) bool { return p.firstEnd == now })
+	return l.pools.some("", func(o *outline) bool { return o.firstEnd <= now }, func(p *Pool) bool { return p.firstEnd == now })
 }
