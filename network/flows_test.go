@@ -20,12 +20,27 @@ type shipment struct {
 	start, cancel market.Time
 }
 
+// outage is a time for which a link is down.
+type outage struct {
+	network.Link
+	start, end market.Time
+}
+
 // finishTimes drives a network as a simulator does. A flow that never finishes gets +Inf.
-func finishTimes(topology network.Topology, shipments []shipment) []float64 {
+func finishTimes(topology network.Topology, shipments []shipment, outages ...outage) []float64 {
 	n := network.New(topology, 0)
 	flows, times := make([]*network.Flow, len(shipments)), slices.Repeat([]float64{math.Inf(1)}, len(shipments))
 	for now := market.Time(0); now != market.Never; {
 		next := market.Never
+		for _, o := range outages {
+			for i, at := range []market.Time{o.start, o.end} {
+				if at == now {
+					n.Cut(node(n, o.From), node(n, o.To), 1-2*i, now)
+				} else if at > now {
+					next = min(next, at)
+				}
+			}
+		}
 		for i, s := range shipments {
 			switch {
 			case s.start == now && flows[i] == nil:

@@ -1,6 +1,7 @@
 package network_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -58,19 +59,25 @@ type hop struct {
 	backward bool
 }
 
-// hops finds a flow's route by following a message.
-func hops(topology network.Topology, s shipment) (path []hop) {
+// hops finds a flow's route at a time by following a message, as far as that gets.
+func hops(topology network.Topology, s shipment, outages []outage, now float64) (path []hop, latency time.Duration, arrives bool) {
 	n := network.New(topology, 0)
-	for at, to := node(n, s.from), node(n, s.to); at != to; {
+	for _, o := range outages {
+		if o.start.Seconds() <= now && now < o.end.Seconds() {
+			n.Cut(node(n, o.From), node(n, o.To), 1, 0)
+		}
+	}
+	at, to := node(n, s.from), node(n, s.to)
+	for at != to && at != network.Nowhere {
 		next, _ := n.Forward(at, to, 0)
 		for i, l := range topology.Links {
 			if a, b := node(n, l.From), node(n, l.To); a == at && b == next || a == next && b == at {
-				path = append(path, hop{i, b == at})
+				path, latency = append(path, hop{i, b == at}), latency+l.Latency
 			}
 		}
 		at = next
 	}
-	return path
+	return path, latency, at == to
 }
 
 type slowFlow struct {
@@ -109,32 +116,34 @@ func shareSlowly(topology network.Topology, flows []*slowFlow) {
 	}
 }
 
-func slowFinishTimes(topology network.Topology, shipments []shipment) []float64 {
+func slowFinishTimes(topology network.Topology, shipments []shipment, outages []outage) []float64 {
 	never := math.Inf(1)
 	flows, times := make([]*slowFlow, len(shipments)), slices.Repeat([]float64{never}, len(shipments))
 	for i, s := range shipments {
-		f, latency := &slowFlow{path: hops(topology, s), cancel: never, weight: 1, left: s.bytes}, time.Duration(0)
-		for _, h := range f.path {
-			latency += topology.Links[h.link].Latency
+		_, latency, _ := hops(topology, s, outages, s.start.Seconds())
+		if flows[i] = (&slowFlow{begin: s.start.Add(latency).Seconds(), cancel: never, left: s.bytes}); s.cancel > 0 {
+			flows[i].cancel = s.cancel.Seconds()
 		}
-		if latency > 0 {
-			f.weight = 1 / latency.Seconds()
-		}
-		if s.cancel > 0 {
-			f.cancel = s.cancel.Seconds()
-		}
-		flows[i], f.begin = f, s.start.Add(latency).Seconds()
 	}
 	for now := 0.0; now < never; {
 		var moving []*slowFlow
 		next := never
+		for _, o := range outages {
+			for _, at := range []float64{o.start.Seconds(), o.end.Seconds()} {
+				if at > now {
+					next = min(next, at)
+				}
+			}
+		}
 		for i, f := range flows {
 			switch {
 			case times[i] < never || f.cancel <= now:
 			case f.begin > now:
 				next = min(next, f.begin)
 			default:
-				moving = append(moving, f)
+				if path, latency, arrives := hops(topology, shipments[i], outages, now); arrives {
+					f.path, f.weight, moving = path, 1/cmp.Or(latency, time.Second).Seconds(), append(moving, f)
+				}
 			}
 		}
 		shareSlowly(topology, moving)
@@ -161,14 +170,19 @@ func TestFlowsMatchTheSlowObviousModel(t *testing.T) {
 				shipments[i].cancel = shipments[i].start.Add(time.Duration(rapid.IntRange(0, 5000).Draw(t, "life"))*ms + 137*time.Microsecond)
 			}
 		}
-		got, want := finishTimes(topology, shipments), slowFinishTimes(topology, shipments)
+		outages := make([]outage, rapid.IntRange(0, 6).Draw(t, "outages"))
+		for i := range outages {
+			start := market.Time(time.Duration(rapid.IntRange(0, 5000).Draw(t, "start"))*ms + 251*time.Microsecond)
+			outages[i] = outage{rapid.SampledFrom(topology.Links).Draw(t, "link"), start, start.Add(time.Duration(rapid.IntRange(1, 5000).Draw(t, "length")) * ms)}
+		}
+		got, want := finishTimes(topology, shipments, outages...), slowFinishTimes(topology, shipments, outages)
 		for i := range got {
 			// Times are rounded to nanoseconds, and a flow whose rate then falls magnifies that.
 			if got[i] != want[i] && !(math.Abs(got[i]/want[i]-1) < 1e-5) {
 				t.Fatalf("flow %d finishes at %v, want %v", i, got[i], want[i])
 			}
 		}
-		if again := finishTimes(topology, shipments); !slices.Equal(got, again) {
+		if again := finishTimes(topology, shipments, outages...); !slices.Equal(got, again) {
 			t.Fatalf("one run gave %v and another %v", got, again)
 		}
 	})

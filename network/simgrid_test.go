@@ -48,7 +48,7 @@ func simGridFinishTimes(t *testing.T, driver, update string, topology network.To
 	}
 	fmt.Fprintln(&in, len(shipments))
 	for _, s := range shipments {
-		path := hops(topology, s)
+		path, _, _ := hops(topology, s, nil, 0)
 		fmt.Fprintln(&in, s.start.Seconds(), int64(s.bytes), len(path))
 		for _, h := range path {
 			fmt.Fprintln(&in, h.link, h.backward)
