@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/manifest"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
 	"github.com/gridmarket-go/gridmarket/internal/scenario"
@@ -36,10 +37,17 @@ func (o output) open(record *manifest.Record, files ...string) (*outdir.Folder, 
 		files = append(files, reportFiles...)
 	}
 	folder, err := outdir.Open(o.out, files...)
-	if err == nil {
-		folder.Describe(record)
+	if err != nil {
+		return nil, err
 	}
-	return folder, err
+	for _, in := range record.Inputs {
+		if folder.Replaces(in.Absolute) {
+			folder.Discard()
+			return nil, input.Errorf(in.Name, 0, "is an input, and new results in %s would replace it; copy it elsewhere, or choose another --out", o.out)
+		}
+	}
+	folder.Describe(record)
+	return folder, nil
 }
 
 // openFor is open for a command on a single scenario.

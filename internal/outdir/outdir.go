@@ -58,6 +58,17 @@ func Open(path string, names ...string) (*Folder, error) {
 // Describe gives the manifest that Commit is to complete and write. Without it there is only a Listing.
 func (f *Folder) Describe(m Manifest) { f.manifest = m }
 
+// Replaces reports whether a file is among the last run's, which Commit removes.
+func (f *Folder) Replaces(path string) bool {
+	file, _ := os.Stat(path)
+	for name := range f.previous.Files {
+		if other, err := os.Stat(filepath.Join(f.path, name)); err == nil && os.SameFile(file, other) {
+			return true
+		}
+	}
+	return false
+}
+
 // Foreign is the error for a file that is in the way.
 func Foreign(path string) error {
 	return input.Errorf(path, 0, "exists, and %s did not write it or it has been changed since; move it, or choose another --out", Program)
