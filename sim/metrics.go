@@ -49,28 +49,36 @@ func orNaN(x *float64) float64 {
 	return *x
 }
 
+// ofServed returns a figure of the jobs that were served. With none it does not apply, as its 0 would look like the best.
+func (o *Observation) ofServed(figure float64) float64 {
+	if o.Jobs.Unserved() == o.Jobs.Submitted {
+		return math.NaN()
+	}
+	return figure
+}
+
 var metrics = []metric{
 	{name: "unserved_jobs", label: "Unserved jobs", of: func(o *Observation) float64 { return float64(o.Jobs.Unserved()) }},
 	{name: "unserved_core_hours", label: "Unserved core-hours", of: func(o *Observation) float64 { return o.UnservedCoreHours }},
 	{name: "rjc", label: "Jobs completed", share: true, of: func(o *Observation) float64 { return o.RJC }},
 	{name: "wasted_core_hours", label: "Wasted core-hours", rare: true, of: func(o *Observation) float64 { return o.WastedCoreHours }},
 	{name: "moves", label: "Jobs moved", rare: true, of: func(o *Observation) float64 { return float64(o.Moves) }},
-	{name: "mean_wait", label: "Mean wait (s)", of: func(o *Observation) float64 { return o.MeanWait }},
-	{name: "common_mean_wait", label: "  of common jobs", common: true, of: func(o *Observation) float64 { return ratio(o.Common.Wait, o.Common.Jobs) }},
-	{name: "wait_p90", label: "90% wait at most (s)", of: func(o *Observation) float64 { return o.WaitP90 }},
-	{name: "max_wait", label: "Longest wait (s)", of: func(o *Observation) float64 { return o.MaxWait }},
-	{name: "mean_bounded_slowdown", label: "Bounded slowdown", of: func(o *Observation) float64 { return o.MeanBoundedSlowdown }},
-	{name: "common_mean_bounded_slowdown", label: "  of common jobs", common: true, of: func(o *Observation) float64 { return ratio(o.Common.Slowdown, o.Common.Jobs) }},
-	{name: "value_weighted_slowdown", label: "  weighted by value", of: func(o *Observation) float64 { return orNaN(o.ValueWeightedSlowdown) }},
+	{name: "mean_wait", label: "Mean wait (s)", of: func(o *Observation) float64 { return o.ofServed(o.MeanWait) }},
+	{name: "common_mean_wait", label: "  of common jobs", common: true, of: func(o *Observation) float64 { return o.Common.Wait / o.Common.Jobs }},
+	{name: "wait_p90", label: "90% wait at most (s)", of: func(o *Observation) float64 { return o.ofServed(o.WaitP90) }},
+	{name: "max_wait", label: "Longest wait (s)", of: func(o *Observation) float64 { return o.ofServed(o.MaxWait) }},
+	{name: "mean_bounded_slowdown", label: "Bounded slowdown", of: func(o *Observation) float64 { return o.ofServed(o.MeanBoundedSlowdown) }},
+	{name: "common_mean_bounded_slowdown", label: "  of common jobs", common: true, of: func(o *Observation) float64 { return o.Common.Slowdown / o.Common.Jobs }},
+	{name: "value_weighted_slowdown", label: "  weighted by value", of: func(o *Observation) float64 { return o.ofServed(orNaN(o.ValueWeightedSlowdown)) }},
 	{name: "fairness", label: "Fairness to sites", of: func(o *Observation) float64 { return o.Fairness }},
 	{name: "processes_mean_turnaround", label: "Process time (s)", of: func(o *Observation) float64 {
-		if o.Processes == nil {
+		if o.Processes == nil || o.Processes.Completed == 0 {
 			return math.NaN()
 		}
 		return o.Processes.MeanTurnaround
 	}},
 	{name: "deadlines_met", label: "Deadlines met", share: true, of: func(o *Observation) float64 { return orNaN(o.DeadlinesMet) }},
-	{name: "makespan", label: "Makespan (s)", of: func(o *Observation) float64 { return o.Makespan }},
+	{name: "makespan", label: "Makespan (s)", of: func(o *Observation) float64 { return o.ofServed(o.Makespan) }},
 	{name: "utilisation", label: "Utilisation", share: true, of: func(o *Observation) float64 { return o.Utilisation }},
 	{name: "welfare", label: "Welfare (credits)", of: func(o *Observation) float64 { return orNaN(o.Welfare) }},
 	{name: "welfare_share", label: "  share of its bound", share: true, of: func(o *Observation) float64 {
@@ -86,7 +94,7 @@ var metrics = []metric{
 		}
 		return o.SellerSurplus
 	}},
-	{name: "mean_price", label: "Price per core-hour", of: func(o *Observation) float64 { return o.MeanPrice }},
+	{name: "mean_price", label: "Price per core-hour", of: func(o *Observation) float64 { return o.ofServed(o.MeanPrice) }},
 	{name: "best_offer_share", label: "Awards to best offer", share: true, of: func(o *Observation) float64 { return orNaN(o.BestOfferShare) }},
 	{name: "wt", label: "Wt: to take-up (s)", of: func(o *Observation) float64 { return o.Wt }},
 	{name: "et", label: "Et: to answer (s)", of: func(o *Observation) float64 { return o.Et }},

@@ -52,10 +52,10 @@ func (g *sweepGrid) verdict() (verdict []finding) {
 					clauses, largest = append(clauses, word+" "+g.where(points[o])), append(largest, g.largest(topic, rival, points[o]))
 				}
 			}
-			if len(clauses) == 0 {
-				findings = append(findings, "no clear difference in "+topic.Words)
-			} else {
+			if len(clauses) > 0 {
 				findings = append(findings, topic.Words+" "+strings.Join(clauses, ", but "))
+			} else if len(points[unclear]) > 0 {
+				findings = append(findings, "no clear difference in "+topic.Words)
 			}
 		}
 		if len(findings) == 0 {

@@ -23,7 +23,7 @@ var sweepColumns = []sweepColumn{
 // SweepTable prints the main figures of each policy, point by point.
 func SweepTable(w io.Writer, s *Sweep) error {
 	columns := slices.DeleteFunc(slices.Clone(sweepColumns), func(c sweepColumn) bool {
-		return !slices.ContainsFunc(s.Points, func(p SweepPoint) bool { return c.estimate(p, 0).Mean != nil })
+		return !slices.ContainsFunc(s.Points, c.applies)
 	})
 	t := terminal.NewTable()
 	header := table.Row{""}
@@ -73,6 +73,12 @@ func (c sweepColumn) estimate(point SweepPoint, policy int) sim.Estimate {
 		}
 	}
 	return sim.Estimate{}
+}
+
+func (c sweepColumn) applies(point SweepPoint) bool {
+	return slices.ContainsFunc(point.Comparison.Metrics, func(m sim.Metric) bool {
+		return m.Name == c.metric && slices.ContainsFunc(m.Estimates, func(e sim.Estimate) bool { return e.Mean != nil })
+	})
 }
 
 func markedMean(e sim.Estimate) string {
