@@ -142,7 +142,7 @@ func (p *Plan) Build(grid Grid, load float64) (*Set, error) {
 func (set *Set) giveEqualBudgets(dearest market.Rate) {
 	var most float64
 	for i := range set.Jobs {
-		most = max(most, set.Jobs[i].CoreHours())
+		most = max(most, work(&set.Jobs[i]))
 	}
 	budget := max(dearest.For(2*most), 100*market.Credit)
 	for i := range set.Jobs {

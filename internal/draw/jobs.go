@@ -116,7 +116,7 @@ func describer(t *workload.Task, source Source) func(*workload.Job) {
 	set("patience", t.Patience, func(j *workload.Job, x float64) { j.Patience = some(x) })
 	set("deadline", t.Deadline, func(j *workload.Job, x float64) { j.Deadline = some(x) })
 	set("slack", t.Slack, func(j *workload.Job, x float64) { j.Deadline = some(x * cmp.Or(j.Estimate, j.Runtime).Seconds()) })
-	set("value", t.Value, func(j *workload.Job, x float64) { j.Bid, j.Value = market.Rate(x), market.Rate(x).For(j.CoreHours()) })
+	set("value", t.Value, func(j *workload.Job, x float64) { j.Bid, j.Value = market.Rate(x), market.Rate(x).For(work(j)) })
 	set("budget", t.Budget, func(j *workload.Job, x float64) { setBudget(j, market.Credits(x)) })
 	if t.GPUs != nil {
 		gpus := source.Wholes("gpus", t.GPUs, 0)
@@ -132,6 +132,9 @@ func describer(t *workload.Task, source Source) func(*workload.Job) {
 		}
 	}
 }
+
+// work is the core-hours that a job is valued by. With no estimate, the market's guess of an hour could leave it worth less than it costs.
+func work(j *workload.Job) float64 { return market.CoreHours(j.Cores, cmp.Or(j.Estimate, j.Runtime)) }
 
 func setBudget(j *workload.Job, budget market.Money) {
 	j.Value = budget
