@@ -16,7 +16,8 @@ import (
 // Plan is a run's jobs, counted but not yet made, so that their number can be checked first.
 type Plan struct {
 	streams []Stream
-	names   map[string]bool
+	// names holds those that are taken, with true for a trace's.
+	names map[string]bool
 	// unvalued says that some workload leaves the worth of its jobs open.
 	unvalued bool
 	// sizes holds the arrivals of each workload.
@@ -36,8 +37,8 @@ func (p *Plan) Add(w *workload.Workload, sites []Site, source Source) {
 	} else if name == "" {
 		name = "generated"
 	}
-	if w.Trace != nil && w.Split != workload.SplitCopy {
-		name = p.unique(name)
+	if w.Split != workload.SplitCopy {
+		name = p.unique(name, w.Trace != nil)
 	}
 	p.sizes, p.unvalued = append(p.sizes, 0), p.unvalued || !Valued(w)
 	for i, site := range sites {
@@ -45,24 +46,24 @@ func (p *Plan) Add(w *workload.Workload, sites []Site, source Source) {
 		if w.Trace == nil {
 			s.arrivals = s.Source.Wholes("jobs", w.Jobs, 0)()
 		} else if s.Records, s.arrivals = shares[i], len(shares[i]); w.Split == workload.SplitCopy {
-			s.Name = p.unique(name + "@" + site.Name)
+			s.Name = p.unique(name+"@"+site.Name, true)
 		}
 		p.streams = append(p.streams, s)
 		p.sizes[len(p.sizes)-1] += float64(s.arrivals)
 	}
 }
 
-// unique keeps traces apart, whose job ids are only unique within each.
-func (p *Plan) unique(name string) string {
+// unique gives a trace a name of its own, as its job ids are only unique within it. Generated workloads may share one.
+func (p *Plan) unique(name string, isTrace bool) string {
 	if p.names == nil {
-		p.names = map[string]bool{"generated": true}
+		p.names = map[string]bool{"generated": false}
 	}
-	free := name
-	for n := 2; p.names[free]; n++ {
-		free = fmt.Sprintf("%s-%d", name, n)
+	for free, n := name, 2; ; free, n = fmt.Sprintf("%s-%d", name, n), n+1 {
+		if byTrace, taken := p.names[free]; !taken || !byTrace && !isTrace {
+			p.names[free] = isTrace
+			return free
+		}
 	}
-	p.names[free] = true
-	return free
 }
 
 // Jobs counts the planned jobs. Once they exceed `most` it may stop at any number above that.
