@@ -175,7 +175,7 @@ func (r *run) interfere(f *Failure, source draw.Source) (apply func(on bool)) {
 
 func (r *run) partedFromHome(e *execution) bool {
 	home := r.instance.homeOf(e.job)
-	return slices.ContainsFunc(r.interferences, func(i *interference) bool {
+	return r.sites[home].outages > 0 || slices.ContainsFunc(r.interferences, func(i *interference) bool {
 		return i.active && i.parted != nil && i.parted[home] != i.parted[e.cluster.site]
 	})
 }
@@ -210,6 +210,7 @@ func (r *run) failSite(number int, on, gracefully bool) {
 		r.startSite(number)
 		handOver{s}.Happen()
 	}
+	r.transfers.bar(r.partedFromHome)
 }
 
 func (r *run) failGroup(g *group, on bool) {

@@ -133,6 +133,7 @@ workloads: [{at: home, jobs: 1, gap: 0s, runtime: 1m, input: 100MB}]
 failures: [{%s, at: 20s, for: 30s}]`
 	for failure, want := range map[string]time.Duration{
 		"link: [away, hub]": 130 * time.Second, "partition: [home]": 130 * time.Second,
+		"crash: home": 130 * time.Second, "crash: aside": 100 * time.Second,
 		"link: [aside, hub]": 100 * time.Second, "partition: [home, away]": 100 * time.Second,
 	} {
 		job := jobsOf(run(t, parse(t, fmt.Sprintf(grid, failure))))[0]
