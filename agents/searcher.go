@@ -26,16 +26,16 @@ type Searcher struct {
 	draws    *rand.Rand
 	round    uint64
 
-	reach        Reach
-	member       overlay.Member
-	tick         deadline
-	upkeepTalk   protocols.ConversationID
-	notesSent    int
-	profiles     []profile
-	owedProfiles []protocols.Header
-	quests       map[protocols.ConversationID]*quest
-	sighted      map[protocols.ConversationID]bool
-	sightings    []sighting // oldest first
+	reach      Reach
+	member     overlay.Member
+	tick       deadline
+	upkeepTalk protocols.ConversationID
+	notesSent  int
+	profiles   []profile
+	profiled   profiled
+	quests     map[protocols.ConversationID]*quest
+	sighted    map[protocols.ConversationID]bool
+	sightings  []sighting // oldest first
 }
 
 // NewSearcher returns a searcher that finds at most limit sellers, or [EverySeller].
@@ -61,7 +61,7 @@ func (s *Searcher) Receive(ctx actor.Context) {
 	case *protocols.QueryAnswer:
 		s.hearAnswer(msg)
 	case *protocols.ProfileQuery:
-		s.sendProfile(msg.Reply())
+		s.hearProfileQuery(msg)
 	case *protocols.Profile:
 		s.hearProfile(msg)
 	case *protocols.OverlayNote:
@@ -204,10 +204,6 @@ func (s *Searcher) fileAll(changes []protocols.Listing) {
 	for i := range changes {
 		s.file(&changes[i])
 	}
-	for len(s.owedProfiles) > 0 && len(s.listings) > 0 {
-		s.sendProfile(s.owedProfiles[0])
-		s.owedProfiles = s.owedProfiles[1:]
-	}
 }
 
 func (s *Searcher) file(change *protocols.Listing) {
@@ -242,6 +238,7 @@ func (s *Searcher) add(first *protocols.Listing) {
 	for _, resourceType := range slices.Compact([]string{"", first.Lot.Resource.Type}) {
 		s.index(resourceType).add(l)
 	}
+	s.outdateProfile()
 }
 
 func (s *Searcher) index(resourceType string) *index {

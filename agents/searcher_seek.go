@@ -115,54 +115,13 @@ func (s *Searcher) wake(alarm Alarm) {
 			s.member.Tick()
 			s.cacheProfiles(true)
 			s.schedule(&s.tick, s.now.Add(s.reach.Overlay.Period), o)
+		case *profiled:
+			for _, asker := range o.askers {
+				s.sendProfile(asker)
+			}
 		case *quest:
 			s.endQuest(o)
 		}
-	}
-}
-
-// cacheProfiles asks new neighbours what they have and, if `again`, the others whose answer may be missing or
-// out of date. Without failures a coordinator's resources never change.
-func (s *Searcher) cacheProfiles(again bool) {
-	if s.reach.Method != Neighbours {
-		return
-	}
-	neighbours := s.member.Neighbours()
-	s.profiles = slices.DeleteFunc(s.profiles, func(p profile) bool { return !slices.Contains(neighbours, p.of) })
-	for _, n := range neighbours {
-		known := slices.ContainsFunc(s.profiles, func(p profile) bool { return p.of == n })
-		if !known {
-			s.profiles = append(s.profiles, profile{of: n})
-		}
-		if !known || again && s.Timing.Lease > 0 {
-			s.notesSent += 2
-			s.send(&protocols.ProfileQuery{Header: s.open(protocols.FIPAQuery, n)})
-		}
-	}
-}
-
-type profile struct {
-	of   *protocols.Agent
-	hits []protocols.Hit
-}
-
-func (s *Searcher) sendProfile(to protocols.Header) {
-	p := &protocols.Profile{Header: to}
-	for _, l := range s.listings {
-		if !l.Closed {
-			p.Hits = append(p.Hits, protocols.Hit{Coordinator: s.reach.Coordinator, Listing: l.Listing})
-		}
-	}
-	if len(s.listings) == 0 { // its adverts are still to come
-		s.owedProfiles = append(s.owedProfiles[:min(len(s.owedProfiles), 64)], to)
-		return
-	}
-	s.send(p)
-}
-
-func (s *Searcher) hearProfile(msg *protocols.Profile) {
-	if i := slices.IndexFunc(s.profiles, func(p profile) bool { return p.of == msg.Sender }); i >= 0 {
-		s.profiles[i].hits = msg.Hits
 	}
 }
 

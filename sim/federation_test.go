@@ -272,3 +272,20 @@ func TestHopelessJobIsRejectedAtOnceDespiteFailures(t *testing.T) {
 		t.Errorf("after %v s: %+v", r.Summary.Et, j)
 	}
 }
+
+func TestNeighboursKnowAllOfEachOthersResources(t *testing.T) {
+	const grid = `
+search: {discovery: neighbours}
+coordinators: {count: 2}
+sites:
+  - {name: a, resources: [{type: w, cores: 4}, {type: x, cores: 4}]}
+  - {name: b, resources: [{type: w, cores: 4}]}
+  - {name: c, resources: [{type: w, cores: 4}]}
+  - {name: d, resources: [{type: y, cores: 4}, {type: z, cores: 4}]}
+workloads: [{jobs: 5, gap: 1h, runtime: 1m, type: 'choice(x, y, z)'}]`
+	for _, settings := range [][]string{nil, {"network.star.bandwidth=1Gbit/s", "network.star.latency=100ms", "coordinators.processing=1s"}} {
+		if jobs := run(t, parse(t, grid, settings...)).Summary.Jobs; jobs.Completed != 20 {
+			t.Errorf("%v: %+v", settings, jobs)
+		}
+	}
+}
