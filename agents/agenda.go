@@ -10,15 +10,16 @@ import (
 // deadline is a time at which its owner needs attention. It lives inside the owner.
 type deadline struct {
 	pqueue.Place
-	at     market.Time
-	serial uint64
-	owner  any
+	// filed is its time in the queue, which is earlier if it has been postponed since.
+	at, filed market.Time
+	serial    uint64
+	owner     any
 }
 
 func (d *deadline) pending() bool { return d.Queued() }
 
 func (d *deadline) Before(e *deadline) bool {
-	return d.at < e.at || d.at == e.at && d.serial < e.serial
+	return d.filed < e.filed || d.filed == e.filed && d.serial < e.serial
 }
 
 // agenda keeps an agent's deadlines. Most are met and dropped, so the host is asked for one alarm
@@ -35,9 +36,32 @@ func (a *agent) schedule(d *deadline, at market.Time, owner any) {
 		return
 	}
 	a.agenda.serial++
-	d.at, d.serial, d.owner = at, a.agenda.serial, owner
+	d.at, d.filed, d.serial, d.owner = at, at, a.agenda.serial, owner
 	a.agenda.deadlines.Push(d)
 	a.setAlarm(at)
+}
+
+// postpone is schedule for a deadline that is put off many times before it comes near, as a lease's end is.
+func (a *agent) postpone(d *deadline, at market.Time, owner any) {
+	if d.pending() && d.filed <= at && at != market.Never {
+		d.at = at
+	} else {
+		a.schedule(d, at, owner)
+	}
+}
+
+// first returns the next deadline, or nil.
+func (g *agenda) first() *deadline {
+	for g.deadlines.Len() > 0 {
+		d := g.deadlines.First()
+		if d.filed == d.at {
+			return d
+		}
+		g.deadlines.Remove(d)
+		d.filed = d.at
+		g.deadlines.Push(d)
+	}
+	return nil
 }
 
 func (a *agent) unschedule(d *deadline) { a.agenda.deadlines.Remove(d) }
@@ -53,10 +77,9 @@ func (a *agent) setAlarm(at market.Time) {
 // their own alarm even if a busy agent is behind, as the answers that they await may be in its mailbox.
 func (a *agent) due(alarm Alarm) iter.Seq[any] {
 	return func(yield func(any) bool) {
-		deadlines := &a.agenda.deadlines
-		for deadlines.Len() > 0 && deadlines.First().at <= market.Time(alarm) {
-			d := deadlines.First()
-			deadlines.Remove(d)
+		d := a.agenda.first()
+		for ; d != nil && d.at <= market.Time(alarm); d = a.agenda.first() {
+			a.unschedule(d)
 			if d == &a.upkeep {
 				a.repeatUnconfirmed()
 				a.schedule(d, a.now.Add(a.Timing.upkeep()), upkeepDue{})
@@ -68,8 +91,8 @@ func (a *agent) due(alarm Alarm) iter.Seq[any] {
 		if market.Time(alarm) >= a.agenda.alarm {
 			a.agenda.alarm = market.Never
 		}
-		if deadlines.Len() > 0 {
-			a.setAlarm(deadlines.First().at)
+		if d != nil {
+			a.setAlarm(d.at)
 		}
 	}
 }

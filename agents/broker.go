@@ -269,7 +269,7 @@ func (b *Broker) grant(c *jobCase, manager *protocols.Agent, leaseEnd market.Tim
 // margin lets a manager stop the job, even on a slow clock, before a retry starts.
 func (b *Broker) awaitLapse(c *jobCase, leaseEnd market.Time) {
 	if lapse := leaseEnd.Add(b.Timing.Lease / 2); !c.due.pending() || lapse > c.due.at {
-		b.schedule(&c.due, lapse, c)
+		b.postpone(&c.due, lapse, c)
 	}
 }
 

@@ -104,7 +104,7 @@ func (c *Coordinator) takeUp(msg *protocols.Request) {
 		if session = c.extend(msg.Sender, msg.Session); session == nil {
 			return
 		}
-		session.attempts = append(session.attempts, keyOf(msg.Attempt()))
+		session.attempts.add(keyOf(msg.Attempt()))
 	}
 	r := c.spareRequests.Get()
 	*r = request{attempt: msg.Attempt(), line: c.line(msg.Job.Type), broker: msg.Sender, conversation: msg.Conversation, takenUp: c.now, state: closed}

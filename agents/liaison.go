@@ -69,8 +69,8 @@ func (l *liaison) standIn(preferred *protocols.Agent, all []*protocols.Agent) *p
 type session struct {
 	protocols.Session
 	coordinator *protocols.Agent
-	// attempts lists the requests made in it. Those that have been answered are dropped at each upkeep.
-	attempts []market.Attempt
+	// attempts lists the requests made in it, until they have been answered.
+	attempts roll[market.Attempt]
 }
 
 // join puts a request to a coordinator into the session with it.
@@ -84,15 +84,20 @@ func (b *Broker) join(c *jobCase) protocols.Session {
 		i, b.sessions = len(b.sessions), append(b.sessions, &session{coordinator: c.asked, Session: protocols.Session{Began: b.lastSession}})
 	}
 	s := b.sessions[i]
-	s.attempts, s.LeaseEnd = append(s.attempts, c.current()), b.Timing.leaseFrom(b.now)
+	s.attempts.add(c.current())
+	s.LeaseEnd = b.Timing.leaseFrom(b.now)
 	return s.Session
+}
+
+func (b *Broker) answered(a market.Attempt) bool {
+	c := b.current(a)
+	return c == nil || c.manager != nil
 }
 
 func (b *Broker) keepSessions() {
 	b.probeSuspects()
 	b.sessions = slices.DeleteFunc(b.sessions, func(s *session) bool {
-		s.attempts = slices.DeleteFunc(s.attempts, func(a market.Attempt) bool { c := b.current(a); return c == nil || c.manager != nil })
-		if len(s.attempts) == 0 {
+		if s.attempts.prune(b.answered); len(s.attempts.entries) == 0 {
 			return true
 		}
 		extended := protocols.Session{Began: s.Began, LeaseEnd: b.Timing.leaseFrom(b.now)}
@@ -119,9 +124,9 @@ func (b *Broker) hearAlive(msg *protocols.Alive) {
 // giveUp lets a session's requests lapse. Any that the coordinator has awarded will be renewed first.
 func (b *Broker) giveUp(s *session) {
 	b.courier.with(s.coordinator).unconfirmed = nil
-	for _, attempt := range s.attempts {
-		if c := b.current(attempt); c != nil {
-			b.awaitLapse(c, s.LeaseEnd)
+	for _, attempt := range s.attempts.entries {
+		if !b.answered(attempt) {
+			b.awaitLapse(b.current(attempt), s.LeaseEnd)
 		}
 	}
 }
@@ -130,7 +135,7 @@ func (b *Broker) giveUp(s *session) {
 type client struct {
 	protocols.Session
 	void     bool
-	attempts []attemptKey
+	attempts roll[attemptKey]
 	due      deadline
 }
 
@@ -159,7 +164,7 @@ func (c *Coordinator) answerProbe(msg *protocols.Probe) {
 		if k := c.extend(msg.Sender, msg.Session); k == nil {
 			alive.Void = msg.Session.Began
 		} else {
-			k.attempts = slices.DeleteFunc(k.attempts, func(key attemptKey) bool { return c.requests.get(key) == nil })
+			k.attempts.prune(func(key attemptKey) bool { return c.requests.get(key) == nil })
 		}
 	}
 	c.send(alive)
@@ -167,8 +172,8 @@ func (c *Coordinator) answerProbe(msg *protocols.Probe) {
 
 func (c *Coordinator) dismiss(k *client) {
 	c.unschedule(&k.due)
-	for _, key := range k.attempts {
+	for _, key := range k.attempts.entries {
 		c.end(c.requests.get(key), market.Lost)
 	}
-	k.void, k.attempts = true, nil
+	k.void, k.attempts = true, roll[attemptKey]{}
 }

@@ -20,7 +20,7 @@ type Migration struct {
 
 type migration struct {
 	poller
-	// queue lists the attempts that were pushed here, in order. Those that have left are dropped at each use.
+	// queue lists the attempts that were pushed here, in order. Those that have left are dropped as it is read.
 	queue    []market.Attempt
 	offers   []peerOutlooks
 	decision deadline
@@ -50,13 +50,16 @@ func worthMoving(finishThere, finishHere, now market.Time) bool {
 }
 
 func (m *Manager) queuedTasks() (tasks []*task) {
-	m.migration.queue = slices.DeleteFunc(m.migration.queue, func(a market.Attempt) bool {
-		t := m.tasks.get(keyOf(a))
-		if t != nil && t.pool == nil && len(tasks) < mostPlanned {
+	queue, read := m.migration.queue, 0
+	for ; read < len(queue) && len(tasks) < mostPlanned; read++ {
+		if t := m.tasks.get(keyOf(queue[read])); t != nil && t.pool == nil {
 			tasks = append(tasks, t)
 		}
-		return t == nil || t.pool != nil
-	})
+	}
+	m.migration.queue = queue[read-len(tasks):]
+	for i, t := range tasks {
+		m.migration.queue[i] = t.contract.Attempt()
+	}
 	return tasks
 }
 

@@ -223,7 +223,7 @@ func (m *Manager) extendLeases(msg *protocols.Renewed) {
 	for _, attempt := range msg.Attempts {
 		if t := m.tasks.get(keyOf(attempt)); t != nil && t.stopped == 0 && msg.LeaseEnd > t.leaseEnd {
 			t.leaseEnd = msg.LeaseEnd
-			m.schedule(&t.due, t.nextDeadline(), t)
+			m.postpone(&t.due, t.nextDeadline(), t)
 			if s := t.suspender(); s != nil {
 				s.Lease(t.contract, t.leaseEnd)
 			}
