@@ -86,6 +86,7 @@ type Task struct {
 	Name   string `json:"name"`
 	State  State  `json:"state"`
 	// Reason says why a task waits, unless it only waits its turn, or why it failed, unless its exit code does.
+	// A running task has one only while it waits in Slurm's queue.
 	Reason string `json:"reason,omitempty"`
 	// ExitCode is nil unless the task's process has ended. It is 128 plus the number of a fatal signal.
 	ExitCode *int `json:"exit_code"`

@@ -46,8 +46,12 @@ func printLogs(ctx context.Context, hub *portal.Client, ref string, follow bool)
 			_, err = os.Stdout.Write(e.Data)
 		case e.Stream == "stderr":
 			_, err = os.Stderr.Write(e.Data)
-		case e.Reason != "" && e.Reason != said && !e.State.Final():
-			note("Job %s is %s: %s.", ref, e.State, withFix(e.Reason))
+		case e.Reason == "" || e.Reason == said:
+		case e.State == portal.Waiting:
+			note("Job %s is waiting: %s.", ref, withFix(e.Reason))
+			said = e.Reason
+		case e.State == portal.Running:
+			note("Job %s: %s.", ref, e.Reason)
 			said = e.Reason
 		}
 		printed = printed || len(e.Data) > 0
@@ -61,8 +65,8 @@ func waitCommand() *cobra.Command {
 		Example: "  market-grid wait 12 && market-grid fetch 12",
 		RunE: withHub(func(c *cobra.Command, hub *portal.Client, args []string) error {
 			job, err := hub.Job(c.Context(), args[0])
-			if reason := job.Example.Reason; job.State == portal.Waiting && reason != "" {
-				note("Job %s is waiting: %s.", args[0], withFix(reason))
+			if !job.State.Final() && job.Example.Reason != "" {
+				note("Job %s %s.", args[0], fate(job.Example))
 			}
 			if err != nil && !errors.Is(err, portal.ErrUnreachable) {
 				return err

@@ -112,6 +112,8 @@ func counts(j portal.Job) string {
 
 func remark(t portal.Task) string {
 	switch {
+	case t.State == portal.Running && t.Reason != "":
+		return "sent to " + t.Node + ": " + t.Reason
 	case t.State == portal.Running:
 		return "on " + t.Node
 	case t.State == portal.Failed && t.Reason == "" && t.ExitCode != nil:
@@ -128,6 +130,9 @@ func fate(t portal.Task) string {
 	case portal.Cancelled:
 		return "was cancelled"
 	case portal.Running:
+		if t.Reason != "" {
+			return "was " + remark(t)
+		}
 		return "is running " + remark(t)
 	case portal.Waiting:
 		return "is waiting: " + withFix(cmp.Or(t.Reason, "the workers that could run it are full, and it goes by its bid and your recent use"))

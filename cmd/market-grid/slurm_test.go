@@ -80,6 +80,49 @@ func TestSlurmThatIsBusyQueuesAFewJobsForFree(t *testing.T) {
 	}
 }
 
+func TestTaskInSlurmsQueueSaysThatItHasNotBegun(t *testing.T) {
+	c := newCampus(t, "30s")
+	c.slurm.Occupy("n1", 2)
+	other := c.slurm.Occupy("n2", 2)
+	c.awaitRoom(0)
+	id := c.gated("end", "")
+	c.awaitSlurm("PENDING")
+	const words = "waits in Slurm's queue"
+	eventually(t, "the task says where it waits", func() bool {
+		task := c.expect(id, portal.Running, "cluster")
+		return strings.Contains(task.Reason, words) && task.Started.IsZero()
+	})
+	for _, args := range [][]string{{"jobs"}, {"jobs", id}, {"explain", id}, {"logs", id}} {
+		eventually(t, args[0]+" says so", func() bool {
+			got := c.try(args...)
+			return strings.Contains(strings.Join(strings.Fields(got.stdout+got.stderr), " "), words)
+		})
+	}
+
+	queued := time.Now()
+	c.slurm.Run("scancel", other)
+	c.awaitOutput(id, "begun")
+	eventually(t, "the task has begun", func() bool { return c.expect(id, portal.Running, "cluster").Reason == "" })
+	c.open("end")
+	if task := c.expect(id, portal.Done, "cluster"); task.Started.Before(queued) {
+		t.Errorf("it was in the queue at %v, and is said to have started at %v", queued, task.Started)
+	}
+}
+
+func TestGuestInSlurmsQueueSaysSoAtHome(t *testing.T) {
+	c := newCampus(t, "30s", "--only-users", "east/ann")
+	east := newGrid(t)
+	ann := east.addUser("ann")
+	c.run("join", east.run("invite", "hub", "campus"), "--as", "east")
+	c.slurm.Occupy("n1", 2)
+	other := c.slurm.Occupy("n2", 2)
+	c.awaitRoom(0)
+	id := ann.shell("sleep 600")
+	eventually(t, "the task says where it waits", func() bool { return strings.Contains(ann.task(id).Reason, "Slurm's queue") })
+	c.slurm.Run("scancel", other)
+	eventually(t, "the task has begun", func() bool { return ann.await(id, portal.Running).Reason == "" })
+}
+
 func TestSlurmThatWouldNeverStartAJobHandsItBack(t *testing.T) {
 	c := newCampus(t, "30s", "--sbatch-arg=--time=100")
 	id := c.shell("true", "--retries", "0")

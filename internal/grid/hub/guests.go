@@ -68,6 +68,19 @@ func (h *Hub) abandoned(p *peer) bool {
 	return p.member.peer != p || p.trouble != "" && h.clock.Now().Sub(p.traded) > h.timing.Lease*3/2
 }
 
+func (h *Hub) queuedGuests(p *peer) (attempts []market.Attempt) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, m := range h.members {
+		for attempt := range m.queued {
+			if p.owns(attempt.Job) && len(attempts) < work.MostQueued {
+				attempts = append(attempts, attempt)
+			}
+		}
+	}
+	return attempts
+}
+
 // passHome sends on what a worker says of a guest. That hub's own gate knows which worker has which of its tasks.
 func (h *Hub) passHome(m protocols.Message) {
 	p := h.peerWith(m.Head().Receiver)

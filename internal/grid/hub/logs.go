@@ -85,6 +85,8 @@ func (r *logReader) read(t *store.Task) error {
 	switch {
 	case t.State == portal.Waiting:
 		news.Reason = r.whyWaiting(t.ID)
+	case r.isQueued(t):
+		news.Reason = reasonQueued
 	case t.State == portal.Running && (!r.follow || r.clock.Now().Sub(t.Started) > pollPeriod):
 		if errors.Join(r.readLive(t, work.Stdout, &r.at.Stdout), r.readLive(t, work.Stderr, &r.at.Stderr)) != nil {
 			news.Reason = "its worker " + t.Node + " does not answer"

@@ -46,6 +46,8 @@ type greeting struct {
 	Version int `json:"version"`
 	// Login is the peer's own at this hub, where this hub was the one to join.
 	Login *portal.Login `json:"login,omitempty"`
+	// Queued are the attempts of the peer's tasks that wait in Slurm here.
+	Queued []market.Attempt `json:"queued,omitempty"`
 }
 
 // joinPeer redeems another hub's invitation.
@@ -98,6 +100,7 @@ func (h *Hub) hearGreeting(c *call, g greeting) (work.Terms, error) {
 	}
 	h.mu.Lock()
 	terms, known := h.termsFor(m), m.peer != nil
+	m.noteQueued(g.Queued)
 	h.mu.Unlock()
 	if known || g.Login == nil || len(g.Login.Addresses) == 0 {
 		return terms, nil
@@ -197,7 +200,7 @@ func (h *Hub) greet(whileMember context.Context, p *peer, terms *work.Terms) err
 	defer cancel()
 	var fresh work.Terms
 	asked := h.clock.Now()
-	switch err := p.client.Call(ctx, http.MethodPost, "/peer/greeting", greeting{work.Version, p.record.Issued}, &fresh); {
+	switch err := p.client.Call(ctx, http.MethodPost, "/peer/greeting", greeting{work.Version, p.record.Issued, h.queuedGuests(p)}, &fresh); {
 	case err != nil:
 		return err
 	case fresh.Timing != h.timing:

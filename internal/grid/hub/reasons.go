@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/store"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -42,6 +43,19 @@ func (h *Hub) whyWaiting(id market.JobID) string {
 		return cmp.Or(t.job.obstacle.reason, "its user's funds do not cover it, beside what their other jobs bid")
 	}
 	return t.job.obstacle.reason
+}
+
+// reasonQueued is given for a task that is running only in that a worker has it.
+const reasonQueued = "it waits in Slurm's queue, and has not begun"
+
+func (h *Hub) isQueued(stored *store.Task) bool {
+	if stored.State != portal.Running {
+		return false
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t := h.tasks[stored.ID]
+	return t != nil && t.at != nil && t.at.queued[t.current()]
 }
 
 func (h *Hub) obstacleTo(job *market.Job) string {

@@ -94,6 +94,9 @@ func (h *Hub) endTask(t *task, r *agents.Receipt) {
 // conclude takes in a worker's result.
 func (t *task) conclude(r *agents.Receipt, output *work.Output) {
 	t.Started, t.Ended, t.Price, t.Output = r.Start, r.Finish, r.Price, output
+	if output.Queued {
+		t.Started = r.Finish.Add(-min(max(market.Seconds(output.Usage.Seconds), 0), r.Finish.Sub(r.Start)))
+	}
 	t.ExitCode, t.Reason, t.Files = output.ExitCode, output.Problem, output.Files
 	t.Unkept = strings.Join(output.Notes, "; ")
 	t.Printed = output.Parts[work.Stdout].Size+output.Parts[work.Stderr].Size > 0

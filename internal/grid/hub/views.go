@@ -41,6 +41,8 @@ func (h *Hub) taskView(j *store.Job, t *store.Task) portal.Task {
 	}
 	if t.State == portal.Waiting {
 		view.Reason = h.whyWaiting(t.ID)
+	} else if h.isQueued(t) {
+		view.Reason, view.Started = reasonQueued, time.Time{}
 	}
 	return view
 }

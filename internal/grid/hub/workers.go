@@ -36,6 +36,15 @@ type presence struct {
 	seen   market.Time
 	// awarded holds the tasks whose present deal is with it.
 	awarded map[market.JobID]*task
+	// queued holds the attempts that it last reported to be waiting in Slurm.
+	queued map[market.Attempt]bool
+}
+
+func (p *presence) noteQueued(attempts []market.Attempt) {
+	p.queued = make(map[market.Attempt]bool, len(attempts))
+	for _, attempt := range attempts {
+		p.queued[attempt] = true
+	}
 }
 
 // missedBeats is how many reports in a row a worker may miss before it gets no more jobs.
@@ -67,6 +76,7 @@ func (h *Hub) hearStatus(c *call, status work.Status) (work.Terms, error) {
 		h.roster++
 	}
 	m.Node, m.online, m.seen = status.Node, true, h.clock.Now()
+	m.noteQueued(status.Queued)
 	return h.termsFor(m), nil
 }
 
@@ -86,7 +96,7 @@ func (h *Hub) markAbsent(m *member) {
 	if m.online && h.ctx.Err() == nil {
 		h.Logger.Warn().Str("worker", m.Name).Msg("a worker is offline")
 	}
-	m.online, h.roster = false, h.roster+1
+	m.online, m.queued, h.roster = false, nil, h.roster+1
 	h.tell(h.coordinator, agents.Absent{Manager: m.agent})
 }
 

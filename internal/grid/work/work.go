@@ -28,7 +28,12 @@ type Status struct {
 	// Started marks the first since the worker started. Of its earlier attempts it then knows only those that it Holds.
 	Started bool             `json:"started,omitempty"`
 	Holds   []market.Attempt `json:"holds,omitempty"`
+	// Queued are the attempts that Slurm has yet to start, or [MostQueued] of them.
+	Queued []market.Attempt `json:"queued,omitempty"`
 }
+
+// MostQueued keeps a report within what the hub reads.
+const MostQueued = 10_000
 
 // ResourceOf returns what a worker offers, as the agents see it.
 func ResourceOf(n *portal.Node) *market.Resource {
@@ -96,6 +101,8 @@ type Output struct {
 	Fault bool `json:"fault,omitempty"`
 	// Withdrawn says that an attempt which is handed back never ran, so that it uses up no retry.
 	Withdrawn bool `json:"withdrawn,omitempty"`
+	// Queued says that it went through Slurm's queue, and so had no cores until its process ran.
+	Queued bool `json:"queued,omitempty"`
 	// Problem is what went wrong, where the exit code does not say it.
 	Problem string       `json:"problem,omitempty"`
 	Usage   portal.Usage `json:"usage,omitzero"`

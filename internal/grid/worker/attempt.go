@@ -51,6 +51,7 @@ func (r *run) perform() {
 	r.runs.release(r)
 	r.halt(nil)
 	if r.slurm != nil {
+		end.output.Queued = true
 		r.slurm.Cancel()
 		r.slurm.post.Clear()
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/internal/grid/slurm"
 	"github.com/gridmarket-go/gridmarket/internal/grid/slurm/keeper"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
@@ -140,6 +141,7 @@ func (c *cluster) track(contract *market.Contract) *slurm.Job {
 // Start implements agents.Backend.
 func (c *cluster) Start(contract *market.Contract) {
 	c.begin(&run{contract: contract, started: time.Now(), slurm: c.submission(contract)})
+	c.reportSoon()
 }
 
 // Resume implements agents.Resumer.
@@ -166,4 +168,15 @@ func (c *cluster) describe(n *portal.Node) {
 	room, waiting := c.queue.Room()
 	n.Slurm = &portal.Partition{Name: c.Slurm.Partition, FreeCores: room.Cores, Waiting: waiting, Limits: c.queue.Limits()}
 	n.Isolated, n.Load, n.FreeMemory = false, float64(c.queue.Busy()), room.Widest.Memory
+}
+
+func (c *cluster) queued() (attempts []market.Attempt) {
+	c.runs.mu.Lock()
+	defer c.runs.mu.Unlock()
+	for attempt, r := range c.runs.byAttempt {
+		if !r.slurm.begun.Load() && len(attempts) < work.MostQueued {
+			attempts = append(attempts, attempt)
+		}
+	}
+	return attempts
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
@@ -22,10 +23,12 @@ type submission struct {
 	post keeper.Post
 	// yield has a value when the job should go to another worker, if it has not begun.
 	yield chan struct{}
-	// roomSeen counts the reports in a row at which another worker had room for it.
+	// roomSeen counts the regular reports in a row at which another worker had room for it.
 	roomSeen int
 	// extended is the end of the lease that its keeper has been given.
 	extended market.Time
+	// begun is set once its keeper runs.
+	begun atomic.Bool
 }
 
 const (
@@ -59,7 +62,7 @@ func (r *run) runInSlurm(p *plan) (keeper.Report, error) {
 			return keeper.Report{}, err
 		}
 	}
-	begun := r.keepInTouch(false)
+	r.keepInTouch()
 	s.Submit(s.post.Log(), s.post.Command(r.cluster.program)...)
 	for glance := time.Tick(r.cluster.glance()); ; {
 		select {
@@ -73,7 +76,7 @@ func (r *run) runInSlurm(p *plan) (keeper.Report, error) {
 				return r.withdraw("it is better off outside Slurm's queue", max(r.Slurm.Poll, r.terms.Timing.Timeout))
 			}
 		}
-		if begun = r.keepInTouch(begun); !begun {
+		if r.keepInTouch(); !s.begun.Load() {
 			continue
 		}
 		if report, ok := s.post.Report(); ok && !report.Interrupted {
@@ -83,8 +86,8 @@ func (r *run) runInSlurm(p *plan) (keeper.Report, error) {
 	}
 }
 
-// keepInTouch passes the lease on to the keeper, and reports whether that has begun.
-func (r *run) keepInTouch(begun bool) bool {
+// keepInTouch passes the lease on to the keeper, and notes when that has begun.
+func (r *run) keepInTouch() {
 	s := r.slurm
 	r.runs.mu.Lock()
 	leaseEnd := r.leaseEnd
@@ -92,11 +95,11 @@ func (r *run) keepInTouch(begun bool) bool {
 	if leaseEnd > s.extended && s.post.Extend(time.Now().Add(leaseEnd.Sub(r.clock.Now()))) == nil {
 		s.extended = leaseEnd
 	}
-	if !begun && s.post.Claimed() {
+	if !s.begun.Load() && s.post.Claimed() {
+		s.begun.Store(true)
 		s.Started()
-		return true
+		r.reportSoon()
 	}
-	return begun
 }
 
 // stopInSlurm goes through the shared folder, so that it works while Slurm's controller is down.

@@ -81,6 +81,7 @@ func (w *worker) status() work.Status {
 	}}
 	if w.cluster != nil {
 		w.cluster.describe(&status.Node)
+		status.Queued = w.cluster.queued()
 	}
 	return status
 }
@@ -123,6 +124,7 @@ func (w *worker) keepWatch() {
 		wardenFailed = w.warden.Failed()
 	}
 	for tick := time.Tick(work.Beat(w.terms.Timing)); ; {
+		regular := false
 		select {
 		case <-w.ctx.Done():
 			return
@@ -130,6 +132,7 @@ func (w *worker) keepWatch() {
 			w.stop(fmt.Errorf("the process that runs jobs has died; %w", errRestart))
 			return
 		case <-tick:
+			regular = true
 		case <-w.news:
 		}
 		if w.look() {
@@ -138,7 +141,7 @@ func (w *worker) keepWatch() {
 		w.orders.evict(time.Now().Add(-orderLife))
 		if err := w.report(); errors.Is(err, errRestart) || errors.Is(err, portal.ErrUnauthorized) || errors.Is(err, portal.ErrConflict) {
 			w.stop(err)
-		} else if err == nil && w.cluster != nil {
+		} else if err == nil && regular && w.cluster != nil {
 			w.cluster.yieldToIdleWorkers()
 		}
 	}

@@ -4,6 +4,7 @@
 import { html } from "./dom.js";
 import { between, bytes, count, credits, length, some, when } from "./format.js";
 import { facts, words } from "./parts.js";
+import { isFinal } from "./portal.js";
 
 /** @param {Receipt} receipt */
 export function requestFacts({ task, submission: s, bid }) {
@@ -29,12 +30,12 @@ export function receiptFacts({ task, deals, usage, notes }) {
   const last = task.state === "waiting" ? undefined : deals.at(-1);
   const memory = usage?.peak_memory ? `, up to ${bytes(usage.peak_memory)}` : "";
   return facts([
-    ["Waiting", task.state === "waiting" && (task.reason ?? "for its turn")],
+    ["Waiting", task.state === "waiting" ? (task.reason ?? "for its turn") : task.state === "running" && task.reason],
     ["Placed", deals.length > 0 && html("div", {}, ...deals.map((d) => story(d, task.submitted)))],
     ["Price", last && `${credits(last.price)} credits a core-hour; the ask was ${credits(last.ask)}`],
     ["Used", usage && `${length(usage.seconds)}, ${length(usage.cpu_seconds)} of CPU time${memory}`],
     ["Exit code", task.exit_code !== null && String(task.exit_code)],
-    ["Problem", task.state !== "waiting" && task.reason],
+    ["Problem", isFinal(task.state) && task.reason],
     ["Charged", task.ended && `${credits(task.price)} credits`],
     ["Files", notes?.join("; ")],
   ]);
