@@ -136,6 +136,20 @@ func TestReplayDecidesAsTheGridDid(t *testing.T) {
 	}
 }
 
+func TestExportCountsTheTasksThatRanAtAPeer(t *testing.T) {
+	t.Parallel()
+	east, _ := newPair(t, nil, []string{"--cores", "2"})
+	east.run("submit", "--wait", "--array", "1-3", "true")
+	east.fails(1, "3 tasks ran at other hubs", "export")
+
+	gate := newGate(t)
+	east.addWorker("desk", gate.share()...)
+	east.run("submit", "--wait", "ls", string(gate)) // which keeps it at home
+	if export := query[replay.Export](east.member, "export"); export.Tasks != 1 || !slices.Contains(export.LeftOut, "3 tasks that ran at other hubs") {
+		t.Errorf("it exported %+v", export)
+	}
+}
+
 func TestExportIsTheOwnersAndOverwritesOnlyItsOwn(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t)

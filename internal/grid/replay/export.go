@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/outdir"
+	"github.com/gridmarket-go/gridmarket/internal/terminal"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -35,7 +37,7 @@ type Export struct {
 }
 
 // ErrNoRuns reports a history with nothing to replay.
-var ErrNoRuns = errors.New("no job has run to its end in that time, so there is nothing to replay")
+var ErrNoRuns = errors.New("no job has run to its end on this hub's workers in that time, so there is nothing to replay")
 
 // Write exports into a folder the jobs that were submitted since a time, which may be zero. It replaces
 // only the files of an earlier export that have not been changed since.
@@ -71,7 +73,9 @@ func (e *Export) draft(ctx context.Context, hub *portal.Client, since time.Time,
 	if err := errors.Join(err, trace.flush(), file.Close()); err != nil {
 		return err
 	}
-	if e.Tasks == 0 {
+	if e.Tasks == 0 && history.Abroad > 0 {
+		return fmt.Errorf("%w; %s ran at other hubs, whose workers a replay does not have", ErrNoRuns, terminal.Count(history.Abroad, "task"))
+	} else if e.Tasks == 0 {
 		return ErrNoRuns
 	}
 	e.Workers, e.LeftOut = len(history.Nodes), e.omissions(history, !since.IsZero())
