@@ -209,6 +209,36 @@ func TestJobWaitsAndSaysWhy(t *testing.T) {
 	}
 }
 
+// The hub and the command know some of the agents' reasons by their words.
+func TestReasonsOfTheAgentsAreRecognised(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t, "--funds", "10")
+	g.addWorker("desk", "--cores", "3", "--price", "9.5", "--memory", "1GB")
+	awaitStory := func(id, words string) {
+		t.Helper()
+		eventually(t, "job "+id+" is explained with "+words, func() bool {
+			return strings.Contains(strings.Join(strings.Fields(g.run("explain", id)), " "), words)
+		})
+	}
+	for words, flags := range map[string][]string{
+		"no suitable worker has 1 GPU":                          {"--gpus", "1"},
+		"no suitable worker has 2.0 GB of memory":               {"--memory", "2GB"},
+		"suitable worker asks; submit it with a higher --value": {"--value", "1"},
+	} {
+		id := g.shell("true", flags...)
+		awaitStory(id, words)
+		g.run("cancel", id)
+		g.await(id, portal.Cancelled)
+	}
+
+	// The balance would cover either, so only the broker knows that the first job holds it.
+	g.await(g.shell("sleep 600"), portal.Running)
+	short, unfunded := g.shell("true"), g.shell("true")
+	for _, id := range []string{short, unfunded} {
+		awaitStory(id, "beside what their other jobs bid; the hub's owner can `grant` more")
+	}
+}
+
 func TestCheaperWorkerWinsAndIsPaid(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t)
