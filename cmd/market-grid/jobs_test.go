@@ -384,6 +384,40 @@ func TestCommandMeansTheSameOnAWorker(t *testing.T) {
 	}
 }
 
+func TestArgumentInAShareGoesToItsWorkerThoughItIsNotHere(t *testing.T) {
+	t.Parallel()
+	g, gate := newGrid(t), newGate(t)
+	g.addWorker("plain", "--price", "0")
+	g.addWorker("sharing", gate.share()...)
+	fromPage, err := g.client().Submit(t.Context(), portal.Submission{Command: []string{"ls", string(gate)}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, id := range []string{
+		fromPage,
+		g.run("submit", "mkdir", "-p", string(gate)+"/run7/plots"),
+		g.run("submit", "echo", "--out="+string(gate)+"/run8/fit.h5"),
+	} {
+		if task := g.await(id, portal.Done); task.Node != "sharing" {
+			t.Errorf("it ran as %+v", task)
+		}
+	}
+	if paths := query[portal.Receipt](g.member, "explain", g.run("submit", "sed", "/x/d")).Submission.Paths; len(paths) > 0 {
+		t.Errorf("a pattern was taken for the paths %q", paths)
+	}
+}
+
+func TestShareOfARevokedWorkerIsNotAskedFor(t *testing.T) {
+	t.Parallel()
+	g, shared := newGrid(t), newMember(t, "shared")
+	file := shared.write("data/in.txt", "")
+	g.addWorker("old", "--share", shared.cwd)
+	g.run("revoke", "old")
+	id := g.run("submit", "cat", file)
+	g.addWorker("new", "--share", filepath.Dir(file))
+	g.await(id, portal.Done)
+}
+
 func TestStuckArrayOfLongJobsLeavesFundsForOthers(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t, "--cores", "1", "--funds", "2000")

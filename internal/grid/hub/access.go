@@ -1,18 +1,22 @@
 package hub
 
-// Tasks with the same user and shared paths have one market.Access, since the agents compare those by address.
-
 // Which workers a task may go to. The coordinator's work grows with the number of different answers,
 // so tasks share them wherever they can.
 
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/jail"
+	"github.com/gridmarket-go/gridmarket/internal/grid/work"
 	"github.com/gridmarket-go/gridmarket/market"
+	"github.com/gridmarket-go/gridmarket/portal"
 )
 
+// sharedAccess is the one market.Access of the tasks with the same user and shared paths, since the agents compare those by address.
 type sharedAccess struct {
 	market.Access
 	key  string
@@ -41,18 +45,43 @@ func (h *Hub) releaseAccesses(j *job) {
 	}
 }
 
-// sharesFor replaces each path with the deepest share that holds it, which the same workers have.
-func (h *Hub) sharesFor(paths []string) (shares []string) {
-	for _, path := range paths {
-		deepest := ""
-		for _, m := range h.members {
-			for i, share := range m.Node.Shares {
-				if len(share) > len(deepest) && market.Within(path, m.Node.Shares[i:i+1]) {
-					deepest = share
-				}
+// deepestShare returns "" for a path that no worker shares. The caller holds the lock.
+func (h *Hub) deepestShare(path string) (deepest string) {
+	for _, l := range h.logins {
+		if l.member == nil {
+			continue
+		}
+		for _, share := range l.member.Node.Shares {
+			if len(share) > len(deepest) && market.Within(path, []string{share}) {
+				deepest = share
 			}
 		}
-		shares = append(shares, cmp.Or(deepest, path))
+	}
+	return deepest
+}
+
+// addSharesNamed has a job need the shares that its arguments lie in. Its user's machine may not have
+// them, and there a path that does not exist cannot be told from a pattern such as sed's /x/d.
+func (h *Hub) addSharesNamed(s *portal.Submission) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, argument := range s.Command[1:] {
+		if !path.IsAbs(argument) {
+			_, argument, _ = strings.Cut(argument, "=")
+		}
+		if argument = path.Clean(argument); !path.IsAbs(argument) || market.Within(argument, s.Paths) || market.Within(argument, jail.SystemPaths) {
+			continue
+		}
+		if share := h.deepestShare(argument); len(share) > len("/") && len(s.Paths) < work.MostPaths {
+			s.Paths = append(s.Paths, share)
+		}
+	}
+}
+
+// sharesFor replaces each path with the deepest share that holds it, which the same workers have.
+func (h *Hub) sharesFor(paths []string) (shares []string) {
+	for _, p := range paths {
+		shares = append(shares, cmp.Or(h.deepestShare(p), p))
 	}
 	slices.Sort(shares)
 	return slices.Compact(shares)

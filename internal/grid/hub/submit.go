@@ -26,6 +26,7 @@ func (h *Hub) submit(c *call) (portal.Job, error) {
 	if err != nil {
 		return portal.Job{}, err
 	}
+	h.addSharesNamed(&j.Submission)
 	if j.Name, j.Array = cmp.Or(j.Submission.Name, nameOf(j.Submission.Command)), j.Submission.Array; form != nil {
 		if err := h.receiveInputs(c, form, j); err != nil {
 			return portal.Job{}, err
