@@ -337,6 +337,7 @@ func TestBadUsageIsNamed(t *testing.T) {
 		"Windows line endings": {"submit", "./dos.sh"},
 		"no such file":         {"submit", "--input", "missing", "true"},
 		"outside the current":  {"submit", "cat", "../" + filepath.Base(g.cwd) + "/plain.py"},
+		"could not write it":   {"submit", "cp", "plain.py", "../new.py"},
 		"within the job's":     {"submit", "--output", "../x", "true"},
 		"not set here":         {"submit", "--env", "NOT_SET_ANYWHERE", "true"},
 		"not UTF-8":            {"submit", "echo", "caf\xe9"},

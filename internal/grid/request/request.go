@@ -167,6 +167,9 @@ func (r *Request) follow(argument string) error {
 		}
 	case !exists(argument) && filepath.IsLocal(argument) && parent != "." && exists(parent): // likewise
 		r.folders = append(r.folders, parent)
+	case !exists(argument) && strings.HasPrefix(argument, "../") && exists(parent):
+		return bad("%s lies outside the current folder, so the job could not write it; name a path within this folder, "+
+			"or an absolute one on a share", argument)
 	case !exists(argument) || filepath.Clean(argument) == "..":
 	case filepath.IsLocal(argument):
 		r.stage(argument)
