@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -44,14 +47,21 @@ func fetch(ctx context.Context, hub *portal.Client, ref, to string) error {
 	folder, files, open := filepath.Join(to, fmt.Sprint(id)), 0, 0
 	group, fetching := errgroup.WithContext(ctx)
 	group.SetLimit(4)
+	var conflicts atomic.Int64
 	for _, t := range tasks {
 		if !t.State.Final() {
 			open++
 		} else if files += t.Files; t.Files > 0 {
 			group.Go(func() error {
-				return hub.Persist(fetching, func() error {
+				err := hub.Persist(fetching, func() error {
 					return fetchTask(fetching, hub, fmt.Sprintf("%d.%d", id, t.Number), filepath.Join(folder, strconv.Itoa(t.Number)))
 				})
+				if errors.Is(err, fs.ErrExist) { // which must not keep the other tasks' files away
+					conflicts.Add(1)
+					note("%v.", err)
+					return nil
+				}
+				return err
 			})
 		}
 	}
@@ -59,6 +69,9 @@ func fetch(ctx context.Context, hub *portal.Client, ref, to string) error {
 		return err
 	}
 	noteUnkept(tasks)
+	if n := conflicts.Load(); n > 0 {
+		return fmt.Errorf("the files of %s were not fetched", terminal.Count(int(n), "task"))
+	}
 	if files > 0 {
 		fmt.Println(folder)
 	} else if open == 0 {

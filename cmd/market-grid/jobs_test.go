@@ -117,6 +117,22 @@ func TestArrayTasksKeepTheirFilesApart(t *testing.T) {
 	ann.fails(2, "no task 21", "logs", "1.21")
 }
 
+func TestEditedFileKeepsOnlyItsOwnTaskFromBeingFetched(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t, "--cores", "2")
+	g.shell("echo result > out", "--array", "1-20", "--wait")
+	g.write("1/1/out", "edited")
+	g.write("1/20/out", "edited")
+	if said := g.fails(1, "2 tasks were not fetched", "fetch", "1").stderr; !strings.Contains(said, "1/1/out") || !strings.Contains(said, "1/20/out") {
+		t.Errorf("fetch does not name both files: %s", said)
+	}
+	for task := 2; task < 20; task++ {
+		if got := g.read(fmt.Sprintf("1/%d/out", task)); got != "result\n" {
+			t.Errorf("task %d has %q", task, got)
+		}
+	}
+}
+
 func TestLargeFilesAndOutputArriveWhole(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t)
