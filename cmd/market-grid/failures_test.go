@@ -190,6 +190,23 @@ func TestResultOutlastsItsWorkerAndTheHub(t *testing.T) {
 	}
 }
 
+func TestDrainWaitsForTheJobsOfAWorkerThatIsOutOfTouch(t *testing.T) {
+	t.Parallel()
+	g, gate := newGrid(t, "--lease", "10m"), newGate(t)
+	desk := g.addWorker("desk", gate.share()...)
+	id := g.shell("echo begun; " + gate.wait())
+	g.awaitOutput(id, "begun")
+	desk.signal(syscall.SIGSTOP)
+	g.awaitNode("desk", portal.Offline)
+	drain := newNode(desk.member, "drain", "--wait")
+	drain.awaitSaying("may still have 1 job")
+	desk.signal(syscall.SIGCONT)
+	g.awaitNode("desk", portal.Draining)
+	gate.open(t)
+	eventually(t, "drain returns", func() bool { return strings.Contains(drain.said(), "desk is drained") })
+	g.await(id, portal.Done)
+}
+
 func TestCopyOfAWorkerReplacesIt(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t)

@@ -80,7 +80,7 @@ func drainCommand() *cobra.Command {
 			if wait {
 				return setDraining(c, true, portal.Drained)
 			}
-			return setDraining(c, true, portal.Draining, portal.Drained)
+			return setDraining(c, true, portal.Draining, portal.Drained, portal.Offline)
 		},
 	}
 	c.Flags().BoolVar(&wait, "wait", false, "return only when its jobs have ended")
@@ -91,11 +91,12 @@ func resumeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "resume", Short: "Have this machine's worker take jobs again", Args: cobra.NoArgs,
 		Example: "  market-grid resume",
-		RunE:    func(c *cobra.Command, _ []string) error { return setDraining(c, false, portal.Online, portal.Paused) },
+		RunE:    func(c *cobra.Command, _ []string) error { return setDraining(c, false, portal.Online, portal.Paused, portal.Offline) },
 	}
 }
 
-// setDraining needs no hub, but where there is one it returns only when that shows one of the states.
+// setDraining needs no hub, but where there is one it returns only when that shows one of the states,
+// or the worker as offline with no jobs.
 func setDraining(c *cobra.Command, draining bool, states ...portal.NodeState) error {
 	dir, err := dirOf(c)
 	if err != nil {
@@ -113,15 +114,22 @@ func setDraining(c *cobra.Command, draining bool, states ...portal.NodeState) er
 		err = nil
 	}
 	hub := portal.NewClient(login)
-	for ; err == nil; time.Sleep(100 * time.Millisecond) {
+	for said := false; err == nil; time.Sleep(100 * time.Millisecond) {
 		nodes, failed := hub.Nodes(c.Context())
 		if failed != nil {
 			return fmt.Errorf("the worker has been told, but the hub cannot confirm it: %w", failed)
 		}
 		i := slices.IndexFunc(nodes, func(n portal.Node) bool { return n.Name == login.Name })
-		if i >= 0 && (slices.Contains(states, nodes[i].State) || nodes[i].State == portal.Offline) {
-			note("%s is %s.", login.Name, nodes[i].State)
-			break
+		if i < 0 {
+			continue
+		}
+		switch n := nodes[i]; {
+		case slices.Contains(states, n.State) || n.State == portal.Offline && n.Jobs == 0:
+			note("%s is %s.", n.Name, n.State)
+			return nil
+		case n.State == portal.Offline && !said:
+			note("%s is offline, but may still have %s; waiting.", n.Name, terminal.Count(n.Jobs, "job"))
+			said = true
 		}
 	}
 	return err
