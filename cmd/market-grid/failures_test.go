@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridmarket-go/gridmarket/internal/grid/home"
 	"github.com/gridmarket-go/gridmarket/portal"
 )
 
@@ -205,6 +208,28 @@ func TestDrainWaitsForTheJobsOfAWorkerThatIsOutOfTouch(t *testing.T) {
 	gate.open(t)
 	eventually(t, "drain returns", func() bool { return strings.Contains(drain.said(), "desk is drained") })
 	g.await(id, portal.Done)
+}
+
+func TestInterruptedSubmitSaysThatTheJobMayExist(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t)
+	// The hub's answer never comes, as while it writes large inputs to its disk.
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	ann := g.addUser("ann")
+	login := ann.login()
+	login.Addresses = slices.Repeat([]string{silent.Addr().String()}, 100) // each is given only some seconds
+	if err := home.Dir(ann.dir).Save(home.UserLogin, login); err != nil {
+		t.Fatal(err)
+	}
+	submit := newNode(ann, "submit", "ls", ".")
+	submit.awaitSaying("holds only what is staged")
+	if submit.stop(syscall.SIGINT); !strings.Contains(submit.said(), "may already have the job") {
+		t.Errorf("it said %q", submit.said())
+	}
 }
 
 func TestCopyOfAWorkerReplacesIt(t *testing.T) {

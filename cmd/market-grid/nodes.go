@@ -91,7 +91,9 @@ func resumeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "resume", Short: "Have this machine's worker take jobs again", Args: cobra.NoArgs,
 		Example: "  market-grid resume",
-		RunE:    func(c *cobra.Command, _ []string) error { return setDraining(c, false, portal.Online, portal.Paused, portal.Offline) },
+		RunE: func(c *cobra.Command, _ []string) error {
+			return setDraining(c, false, portal.Online, portal.Paused, portal.Offline)
+		},
 	}
 }
 

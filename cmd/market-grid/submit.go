@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -44,7 +45,9 @@ func submitCommand() *cobra.Command {
 				note("%s", remark)
 			}
 			id, err := hub.Submit(c.Context(), r.Submission, packer(r.Inputs))
-			if err != nil {
+			if err != nil && c.Context().Err() != nil {
+				return errors.New("interrupted, but the hub may already have the job; see `market-grid jobs`")
+			} else if err != nil {
 				return err
 			}
 			if wait {
