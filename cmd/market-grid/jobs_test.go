@@ -321,6 +321,24 @@ func TestOwnerDecidesWhenAWorkerTakesJobs(t *testing.T) {
 
 func otherDay() string { return time.Now().AddDate(0, 0, 3).Weekday().String() }
 
+func TestWorkersOwnerIsToldHowToSubmit(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t)
+	desk := g.addWorker("desk")
+	desk.fails(1, "invite user NAME", "submit", "true")
+	desk.run("join", g.run("invite", "user", "ann"))
+	desk.run("submit", "--wait", "true")
+}
+
+func TestInputsThatPassTheDiskLimitAreNamedAsTheCause(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t, "--cores", "1", "--max-disk", "100kB")
+	g.write("data", strings.Repeat("x", 1<<20))
+	if task := g.await(g.run("submit", "--input", "data", "sleep", "600"), portal.Failed); !strings.Contains(task.Reason, "inputs included") {
+		t.Errorf("it ended as %+v", task)
+	}
+}
+
 func TestWorkerYieldsToOtherWork(t *testing.T) {
 	t.Parallel()
 	g := newGrid(t, "--lease", "2s")

@@ -100,6 +100,8 @@ func (h *Hub) authorise(r *http.Request, roles []portal.Role) (*login, error) {
 		return nil, refuse(http.StatusUnauthorized, "an invitation is good only for joining")
 	case l.member != nil && slices.Equal(roles, []portal.Role{portal.Owner}) && l.Role != portal.Owner:
 		return nil, refuse(http.StatusForbidden, "only the hub's owner may do that")
+	case l.member != nil && l.Role == portal.Worker && slices.Contains(roles, portal.User) && !slices.Contains(roles, l.Role):
+		return nil, refuse(http.StatusForbidden, "this is a worker's login, and that needs a user's; join with a token from `market-grid invite user NAME` too")
 	case l.member != nil && !slices.Contains(roles, l.Role):
 		return nil, refuse(http.StatusForbidden, "a %s's login is not good for that", l.Role)
 	}

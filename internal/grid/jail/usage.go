@@ -58,7 +58,7 @@ func (j *job) checkMemory(gauge *memoryGauge) {
 
 func (j *job) checkDisk() {
 	if j.spec.Disk > 0 && diskUse(j.spec.folders()) > j.spec.Disk {
-		j.abort(verdict{exceeded: DiskLimit, problem: "wrote more files than its disk limit of " + bytesText(j.spec.Disk)})
+		j.abort(verdict{exceeded: DiskLimit, problem: "its files, inputs included, passed the worker's disk limit of " + bytesText(j.spec.Disk)})
 	}
 }
 
