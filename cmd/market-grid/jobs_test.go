@@ -442,15 +442,31 @@ func TestArgumentInAShareGoesToItsWorkerThoughItIsNotHere(t *testing.T) {
 	}
 }
 
+func TestWaitingJobGoesToAWorkerThatJoinsWithANarrowerShare(t *testing.T) {
+	t.Parallel()
+	g, shared := newGrid(t), newMember(t, "shared")
+	file := shared.write("data/in.txt", "")
+	g.addWorker("small", "--share", shared.cwd)
+	id := g.run("submit", "--cores", "2", "cat", file)
+	g.addWorker("large", "--cores", "2", "--share", filepath.Dir(file))
+	g.await(id, portal.Done)
+}
+
 func TestShareOfARevokedWorkerIsNotAskedFor(t *testing.T) {
 	t.Parallel()
 	g, shared := newGrid(t), newMember(t, "shared")
 	file := shared.write("data/in.txt", "")
 	g.addWorker("old", "--share", shared.cwd)
 	g.run("revoke", "old")
-	id := g.run("submit", "cat", file)
+	hub, last := g.client(), ""
+	for i := range 70 { // so many different paths that the hub asks for shares in their place
+		id, err := hub.Submit(t.Context(), portal.Submission{Command: []string{"true"}, Paths: []string{fmt.Sprint(file, i)}}, nil)
+		if last = id; err != nil {
+			t.Fatal(err)
+		}
+	}
 	g.addWorker("new", "--share", filepath.Dir(file))
-	g.await(id, portal.Done)
+	g.await(last, portal.Done)
 }
 
 func TestStuckArrayOfLongJobsLeavesFundsForOthers(t *testing.T) {

@@ -78,8 +78,15 @@ func (h *Hub) addSharesNamed(s *portal.Submission) {
 	}
 }
 
-// sharesFor replaces each path with the deepest share that holds it, which the same workers have.
-func (h *Hub) sharesFor(paths []string) (shares []string) {
+// manyAccesses is where their number begins to slow the coordinator down.
+const manyAccesses = 64
+
+// pathsToAskFor replaces each path, once there are many, with the deepest share that holds it. The same
+// workers have that, though one that joins later may not.
+func (h *Hub) pathsToAskFor(paths []string) (shares []string) {
+	if len(h.accesses) < manyAccesses {
+		return paths
+	}
 	for _, p := range paths {
 		shares = append(shares, cmp.Or(h.deepestShare(p), p))
 	}

@@ -56,7 +56,7 @@ func (b *backlog) openJobs() []*job { return slices.Collect(maps.Values(b.jobs))
 // addJob, addTask and dropTask are called under the lock.
 func (h *Hub) addJob(stored *store.FullJob) *job {
 	j := &job{FullJob: stored, user: h.member(stored.User), model: marketJob(stored), done: make(chan struct{})}
-	j.model.Access, h.jobs[j.ID] = h.access(j, market.Access{User: stored.User, Paths: h.sharesFor(stored.Submission.Paths)}), j
+	j.model.Access, h.jobs[j.ID] = h.access(j, market.Access{User: stored.User, Paths: h.pathsToAskFor(stored.Submission.Paths)}), j
 	return j
 }
 
