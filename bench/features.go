@@ -111,6 +111,7 @@ func (b *bench) simulations() (all []feature) {
 	}
 	add("Five coordinators", moreJobs, "coordinators.count=5")
 	add("Crashes and lost messages", moreJobs, "failures=[{crash: all, mtbf: 1d, for: 10m}, {messages: {loss: 1%}}]")
+	add("A burst, and a crash", func(scale int) (int, int) { return 20, 200 * scale }, "workloads.0.gap=1s", "load=100", "failures=[{crash: s-1, at: 10m, for: 5m}]")
 	add("Flows, more jobs", moreJobs, "workloads.0.input=exponential(1GB)", "workloads.0.output=100MB")
 	add("Flows, more sites", moreSites, "workloads.0.input=exponential(1GB)", "workloads.0.output=100MB")
 	add("Jobs with memory, more sites", moreSites, "sites.0.resources.0.memory=choice(32GB, 96GB, 384GB)", "workloads.0.memory=choice(1GB, 2GB, 6GB, 30GB)")
@@ -118,11 +119,15 @@ func (b *bench) simulations() (all []feature) {
 		all = append(all, b.scaling("`"+setting+"`, more users", moreJobs, func(scale int) string { return fmt.Sprint("workloads.0.users=", 20*scale) }, setting))
 	}
 	for _, policy := range []string{"hybrid", "local", "round-robin"} {
-		all = append(all, b.scaling("Policy `"+policy+"`, more resources", moreJobs, func(scale int) string {
-			return "sites.0.resources=[" + strings.Repeat(resource+",", 3*scale) + "]"
-		}, "policy="+policy))
+		all = append(all,
+			b.scaling("Policy `"+policy+"`, more resources", moreJobs, resources(3), "policy="+policy),
+			b.scaling("Policy `"+policy+"`, more nodes", func(scale int) (int, int) { return 2, 10_000 * scale }, resources(150), "policy="+policy))
 	}
 	return all
+}
+
+func resources(usual int) func(scale int) string {
+	return func(scale int) string { return "sites.0.resources=[" + strings.Repeat(resource+",", usual*scale) + "]" }
 }
 
 // scaling is a run in which one more setting grows with the scale.
