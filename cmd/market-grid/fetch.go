@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -28,7 +30,12 @@ func fetchCommand() *cobra.Command {
 		Long:    "Copy a job's files into JOB/TASK/. It never overwrites a file, and the hub keeps them until `remove`.",
 		Example: "  market-grid fetch 12 --to results",
 		RunE: withHub(func(c *cobra.Command, hub *portal.Client, args []string) error {
-			return fetch(c.Context(), hub, args[0], to)
+			ctx, stop := c.Context(), func() {}
+			if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+				ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP) // a closed terminal must not leave half a file
+			}
+			defer stop()
+			return fetch(ctx, hub, args[0], to)
 		}),
 	}
 	c.Flags().StringVar(&to, "to", ".", "put the job's folder in `DIR`")
