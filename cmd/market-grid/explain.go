@@ -43,6 +43,9 @@ func explain(r portal.Receipt) string {
 		say("After %s, with %s free and %d wanted, and room at %s, %s. %s asked %s and got it at %s credits a core-hour.",
 			length(d.At.Sub(t.Submitted)), terminal.Count(d.Supply, "core"), d.Demand, terminal.Count(d.Sellers, "worker"),
 			mechanism(d.Mechanism), d.Node, credits(d.Ask), credits(d.Price))
+		if d.Bid < r.Bid {
+			say("Its user's funds covered a bid of only %s.", credits(d.Bid))
+		}
 		if d.Lost != "" {
 			say("That attempt came to nothing and was not charged: %s.", d.Lost)
 		}

@@ -135,7 +135,8 @@ func fate(t portal.Task) string {
 		}
 		return "is running " + remark(t)
 	case portal.Waiting:
-		return "is waiting: " + withFix(cmp.Or(t.Reason, "the workers that could run it are full, and it goes by its bid and your recent use"))
+		return "is waiting: " + withFix(cmp.Or(t.Reason, "its turn has not come. "+
+			"A core that is free may be kept for a job ahead of it, or lack the memory or GPUs that it needs"))
 	default:
 		return "is done"
 	}

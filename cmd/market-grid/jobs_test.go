@@ -232,9 +232,7 @@ func TestReasonsOfTheAgentsAreRecognised(t *testing.T) {
 	g.addWorker("desk", "--cores", "3", "--price", "9.5", "--memory", "1GB")
 	awaitStory := func(id, words string) {
 		t.Helper()
-		eventually(t, "job "+id+" is explained with "+words, func() bool {
-			return strings.Contains(strings.Join(strings.Fields(g.run("explain", id)), " "), words)
-		})
+		eventually(t, "job "+id+" is explained with "+words, func() bool { return strings.Contains(g.story(id), words) })
 	}
 	for words, flags := range map[string][]string{
 		"no suitable worker has 1 GPU":                          {"--gpus", "1"},
@@ -495,4 +493,34 @@ func TestAJobWaitsForAWorkerThatHasJoinedButOffersNothingYet(t *testing.T) {
 		t.Fatal(err)
 	}
 	g.awaitReason(g.shell("true"), "desk is offline")
+}
+
+// story is what explain says of a job, on one line.
+func (m *member) story(ref string) string {
+	m.t.Helper()
+	return strings.Join(strings.Fields(m.run("explain", ref)), " ")
+}
+
+func TestJobBehindAWideOneIsNotToldThatTheWorkersAreFull(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t, "--cores", "2")
+	g.await(g.shell("sleep 600"), portal.Running)
+	g.shell("true", "--cores", "2")
+	if story := g.story(g.shell("true")); !strings.Contains(story, "kept for a job ahead of it") {
+		t.Errorf("with a core free, explain says: %s", story)
+	}
+}
+
+func TestJobSaysThatItsUsersFundsLowerItsBid(t *testing.T) {
+	t.Parallel()
+	g := newGrid(t, "--cores", "1", "--funds", "4")
+	ann, first := g.addUser("ann"), g.shell("sleep 600")
+	g.await(first, portal.Running)
+	id := ann.shell("true")
+	ann.awaitReason(id, "funds cover only a lower bid")
+	g.run("cancel", first)
+	ann.run("wait", id)
+	if story := ann.story(id); !strings.Contains(story, "covered a bid of only 4.") {
+		t.Errorf("explain says: %s", story)
+	}
 }

@@ -30,6 +30,8 @@ func (h *Hub) whyWaiting(id market.JobID) string {
 		return ""
 	case t.abroad != nil:
 		return "it has been passed to the hub " + t.abroad.Name
+	case t.Reason == "" && t.outrunsFunds():
+		return "its turn has not come, and its user's funds cover only a lower bid"
 	case t.Reason == "":
 		return ""
 	}
@@ -39,10 +41,15 @@ func (h *Hub) whyWaiting(id market.JobID) string {
 	if len(t.letDownBy) > 0 {
 		return cmp.Or(t.job.obstacle.reason, "it could not be run on "+strings.Join(t.letDownBy, " or ")+", and waits for another worker")
 	}
-	if user := t.job.user; strings.Contains(t.Reason, "funds") || user.Granted-user.Spent < user.patron.Funding.Cover(&t.Job, t.Job.Bid) {
+	if strings.Contains(t.Reason, "funds") || t.outrunsFunds() {
 		return cmp.Or(t.job.obstacle.reason, "its user's funds do not cover it, beside what their other jobs bid")
 	}
 	return t.job.obstacle.reason
+}
+
+func (t *task) outrunsFunds() bool {
+	user := t.job.user
+	return user.Granted-user.Spent < user.patron.Funding.Cover(&t.Job, t.Job.Bid)
 }
 
 // reasonQueued is given for a task that is running only in that a worker has it.
