@@ -37,7 +37,8 @@ type user struct {
 	use float64
 }
 
-// userQueue holds those of a user's waiting jobs that are of one type and width.
+// userQueue holds those of a user's waiting jobs that need much the same, so that one which
+// waits for a certain resource does not hide those that could run on another.
 type userQueue struct {
 	user  *user
 	kind  jobKind
@@ -46,8 +47,9 @@ type userQueue struct {
 }
 
 type jobKind struct {
-	line        *line
-	cores, gpus int
+	line                     *line
+	access                   *market.Access
+	cores, gpus, memoryClass int
 }
 
 // turn is a request's place among its user's.
@@ -103,7 +105,7 @@ func (t *turns) join(r *request, plain market.Rank) {
 		r.turn = &turn{request: r, came: market.Never}
 	}
 	t.leave(r)
-	u, kind := t.userOf(r), jobKind{r.line, r.Job.Cores, r.Job.GPUs}
+	u, kind := t.userOf(r), jobKind{r.line, r.Job.Access, r.Job.Cores, r.Job.GPUs, r.Job.MemoryClass()}
 	i := slices.IndexFunc(u.queues, func(q *userQueue) bool { return q.kind == kind })
 	if i < 0 {
 		if !u.listed {

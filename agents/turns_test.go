@@ -88,3 +88,24 @@ func TestJobsRunOnlyWhereTheOwnerAllows(t *testing.T) {
 		t.Errorf("the reason is %q", got)
 	}
 }
+
+func TestJobThatWaitsForOneWorkerDoesNotCostItsUserTheirTurnOnOthers(t *testing.T) {
+	for name, choosy := range map[string]market.Job{
+		"share":  {Access: &market.Access{User: "ann", Paths: []string{"/data"}}},
+		"memory": {Memory: 8 << 30},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rules := agents.DefaultRules()
+			rules.FairTurns = 24 * time.Hour
+			r := newRig(t, "hybrid", rules, lease, []market.Resource{{Cores: 1, Memory: 1 << 30}}, []market.Resource{{Cores: 1, Memory: 16 << 30, Shares: []string{"/data"}}})
+			defer r.Close()
+			r.submit(0, market.Job{User: "cat", Cores: 1, Memory: 8 << 30, Payload: 2 * time.Hour, Bid: 5})
+			r.submitArray(time.Second, 50, market.Job{User: "bob", Cores: 1, Payload: time.Minute, Bid: 5})
+			choosy.User, choosy.Cores, choosy.Payload, choosy.Bid = "ann", 1, time.Minute, 5
+			r.submit(80*time.Second, choosy)
+			plain := r.submit(90*time.Second, market.Job{User: "ann", Cores: 1, Payload: time.Minute, Bid: 5})
+			r.runUntil(3 * time.Hour)
+			r.wantStart(plain, 2*time.Minute, 125*time.Second)
+		})
+	}
+}

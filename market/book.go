@@ -3,7 +3,6 @@ package market
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 	"sort"
 )
@@ -46,16 +45,14 @@ type Book[T any] struct {
 
 type shelf[T any] struct {
 	cores, gpus int
-	// memoryBits sorts jobs by their memory. A tree that mixed short, large jobs with long, small ones could not rule out either.
-	memoryBits int
-	access     *Access
-	root, head *Entry[T]
+	// memoryClass sorts jobs by their memory. A tree that mixed short, large jobs with long, small ones could not rule out either.
+	memoryClass int
+	access      *Access
+	root, head  *Entry[T]
 	// all is the envelope of the whole tree, and first the rank of its head.
 	all   envelope
 	first Rank
 }
-
-func memoryBits(job *Job) int { return bits.Len64(uint64(job.Memory)) }
 
 // Len returns the number of entries.
 func (b *Book[T]) Len() int { return b.count }
@@ -76,7 +73,7 @@ func (b *Book[T]) find(job *Job) (int, bool) {
 	// By index, as slices.BinarySearchFunc would copy each shelf that it looks at.
 	wider := func(i int) int {
 		s := &b.shelves[i]
-		return cmp.Or(s.cores-job.Cores, s.gpus-job.GPUs, s.memoryBits-memoryBits(job))
+		return cmp.Or(s.cores-job.Cores, s.gpus-job.GPUs, s.memoryClass-job.MemoryClass())
 	}
 	i := sort.Search(len(b.shelves), func(i int) bool { return wider(i) >= 0 })
 	for ; i < len(b.shelves) && wider(i) == 0; i++ {
@@ -91,7 +88,7 @@ func (b *Book[T]) find(job *Job) (int, bool) {
 func (b *Book[T]) Add(e *Entry[T]) {
 	i, found := b.find(e.Job)
 	if !found {
-		b.shelves = slices.Insert(b.shelves, i, shelf[T]{cores: e.Job.Cores, gpus: e.Job.GPUs, memoryBits: memoryBits(e.Job), access: e.Job.Access})
+		b.shelves = slices.Insert(b.shelves, i, shelf[T]{cores: e.Job.Cores, gpus: e.Job.GPUs, memoryClass: e.Job.MemoryClass(), access: e.Job.Access})
 	}
 	s := &b.shelves[i]
 	e.book, e.waiting, e.own = b, true, envelope{e.Job.Length(), e.Job.Memory, e.Bid}

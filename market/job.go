@@ -2,6 +2,7 @@ package market
 
 import (
 	"fmt"
+	"math/bits"
 	"time"
 )
 
@@ -50,6 +51,9 @@ type Job struct {
 
 // Needs returns the capacity that the job occupies while it runs.
 func (j *Job) Needs() Capacity { return Capacity{Cores: j.Cores, Memory: j.Memory, GPUs: j.GPUs} }
+
+// MemoryClass is the same for jobs whose memory is of one binary order of magnitude.
+func (j *Job) MemoryClass() int { return bits.Len64(uint64(j.Memory)) }
 
 // Length is the Estimate, or Forever where that is unknown.
 func (j *Job) Length() time.Duration {
