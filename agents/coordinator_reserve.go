@@ -4,7 +4,9 @@ package agents
 // needed: just before a job would start there ahead of a better one.
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
 	"github.com/gridmarket-go/gridmarket/protocols"
@@ -20,6 +22,7 @@ type reserving struct {
 	unheard int
 	chosen  *stall
 	start   market.Time
+	blocked time.Duration
 	// confirming says that the chosen seller has been asked to reserve.
 	confirming bool
 	due        deadline
@@ -102,16 +105,18 @@ func (c *Coordinator) hearQuote(msg *protocols.StartQuote) {
 		return
 	}
 	v.asked[seat] = nil
-	if s := c.stallOf(msg.Sender, msg.Resource); msg.Able && s != nil && v.prefers(s, msg.Start) {
-		v.chosen, v.start = s, msg.Start
+	if s := c.stallOf(msg.Sender, msg.Resource); msg.Able && s != nil && v.prefers(s, msg) {
+		v.chosen, v.start, v.blocked = s, msg.Start, msg.Blocked
 	}
 	if v.unheard--; v.unheard == 0 {
 		c.askToReserve(v)
 	}
 }
 
-func (v *reserving) prefers(s *stall, start market.Time) bool {
-	return v.chosen == nil || start < v.start || start == v.start && s.beats(v.chosen, v.claim.Job)
+// prefers takes it, of jobs of unknown length, that those which have run longer will run on for longer.
+func (v *reserving) prefers(s *stall, quote *protocols.StartQuote) bool {
+	later := cmp.Or(cmp.Compare(quote.Start, v.start), cmp.Compare(quote.Blocked, v.blocked))
+	return v.chosen == nil || later < 0 || later == 0 && s.beats(v.chosen, v.claim.Job)
 }
 
 // current reports whether the request still waits with the rank that the reservation is for.

@@ -144,6 +144,9 @@ func (m *Manager) quoteStart(query *protocols.StartQuery) {
 	quote := &protocols.StartQuote{Header: query.Reply(), Ticket: query.Ticket}
 	if pool, start := m.pools.Earliest(query.Claim, m.now); pool != nil && !m.paused && query.Sender == m.coordinator {
 		quote.Able, quote.Resource, quote.Start = true, pool.Index, start
+		if start == market.Never {
+			quote.Blocked = pool.Blocked(query.Claim.Job.Needs(), m.now)
+		}
 		if m.cluster != nil {
 			quote.Start = max(start, m.now.Add(m.cluster.Wait(query.Claim.Job)))
 		}

@@ -109,3 +109,15 @@ func TestJobThatWaitsForOneWorkerDoesNotCostItsUserTheirTurnOnOthers(t *testing.
 		})
 	}
 }
+
+func TestWideJobWaitsBehindTheNewestJobsOfUnknownLength(t *testing.T) {
+	r := newRig(t, "hybrid", agents.DefaultRules(), lease, []market.Resource{{Cores: 2, Cost: 0.5}}, []market.Resource{{Cores: 2, Cost: 1}})
+	defer r.Close()
+	r.submit(0, market.Job{Cores: 1, Payload: 5 * time.Hour, Bid: 5})
+	r.submitArray(time.Hour, 2, market.Job{Cores: 1, Payload: 45 * time.Second, Bid: 5})
+	r.submit(time.Hour+10*time.Second, market.Job{Cores: 1, Payload: time.Minute, Bid: 5})
+	wide := r.submit(time.Hour+20*time.Second, market.Job{Cores: 2, Payload: time.Minute, Bid: 5})
+	r.submitArray(time.Hour+30*time.Second, 100, market.Job{Cores: 1, Payload: time.Minute, Bid: 5})
+	r.runUntil(7 * time.Hour)
+	r.wantStart(wide, time.Hour, time.Hour+2*time.Minute)
+}

@@ -2,6 +2,7 @@ package protocols
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/gridmarket-go/gridmarket/market"
 )
@@ -21,6 +22,8 @@ type StartQuote struct {
 	Able     bool        `json:"able"`
 	Resource int         `json:"resource"`
 	Start    market.Time `json:"start"`
+	// Blocked is, where the start is unknown, for how long the jobs in the way have been running.
+	Blocked time.Duration `json:"blocked,omitzero"`
 }
 
 // Reserve asks a manager to protect a job's start on one resource, in place of any job ranked behind it.

@@ -32,9 +32,9 @@ type Pool struct {
 
 // Booking is the capacity that one running job occupies, and when it is expected back.
 type Booking struct {
-	end    market.Time
-	serial uint64
-	need   market.Capacity
+	start, end market.Time
+	serial     uint64
+	need       market.Capacity
 }
 
 func (b Booking) endsBefore(c Booking) bool {
@@ -120,7 +120,7 @@ func (p *Pool) Admits(c *market.Claim, now market.Time) bool {
 func (p *Pool) Occupy(job *market.Job, now market.Time) Booking {
 	p.Release(job.ID)
 	p.booked++
-	b := Booking{now.Add(p.lot.Resource.Takes(job)), p.booked, job.Needs()}
+	b := Booking{now, now.Add(p.lot.Resource.Takes(job)), p.booked, job.Needs()}
 	p.bookings.Set(b)
 	p.firstEnd = min(p.firstEnd, b.end)
 	p.lot.Free, p.stale = p.lot.Free.Minus(b.need), true
@@ -161,6 +161,20 @@ func (p *Pool) forecast(need market.Capacity, now market.Time) (start market.Tim
 		return true
 	})
 	return start, free.Minus(need)
+}
+
+// Blocked returns the age of the oldest job that must end before the pool holds need, if the newest
+// of unknown length end first.
+func (p *Pool) Blocked(need market.Capacity, now market.Time) (age time.Duration) {
+	taken := market.Capacity{}
+	p.bookings.Scan(func(b Booking) bool {
+		if b.end != market.Never {
+			return true
+		}
+		taken, age = taken.Plus(b.need), now.Sub(b.start)
+		return p.lot.Resource.Capacity().Minus(taken).Holds(need)
+	})
+	return age
 }
 
 // Outlook returns when the pool's cores come free if its running jobs end as estimated.
