@@ -84,6 +84,16 @@ func TestSettingAnAliasedValueChangesOnlyThatOne(t *testing.T) {
 	}
 }
 
+func TestAStarMustMatchSomething(t *testing.T) {
+	const text = "sites: [{name: a}, {name: b, resources: [{cores: 1}]}]"
+	if f, err := fromText(t, text, Setting{Key: "sites.*.resources.*.cores", Value: "2"}); err != nil || f.Sites[1].Resources[0].Cores != workload.Constant(2) {
+		t.Errorf("with one site that has no resources: %v", err)
+	}
+	if _, err := fromText(t, text, Setting{Key: "failures.*.mtbf", Value: "1h"}); err == nil || !strings.Contains(err.Error(), "* matches nothing") {
+		t.Errorf("with no failures: %v", err)
+	}
+}
+
 func TestDeepNestingIsRefusedQuickly(t *testing.T) {
 	for _, opener := range []string{"[", "{a: ", "- "} {
 		if _, err := fromText(t, strings.Repeat(opener, 20_000)); err == nil || !strings.Contains(err.Error(), "nested") {

@@ -34,19 +34,29 @@ func (s Setting) apply(root *node) error {
 	if len(path) > maxDepth {
 		return input.Errorf(s.Flag, 0, "the key has more than %d parts", maxDepth)
 	}
-	return s.applyAt(root, path, 0)
+	targets, err := s.targets(root, path, 0)
+	if err != nil {
+		return err
+	}
+	if len(targets) == 0 {
+		return input.Errorf(s.Flag, 0, "* matches nothing, as the list is empty or missing; add an item first, or name one by its number from 0")
+	}
+	value, err := parseTree(s.Flag, s.Value)
+	if err != nil {
+		return err
+	}
+	value.forgetLines()
+	for _, n := range targets {
+		value.key = n.key
+		*n = *value.clone()
+	}
+	return nil
 }
 
-func (s Setting) applyAt(n *node, path []string, at int) error {
+// targets returns the nodes that the path names, and adds those that are missing.
+func (s Setting) targets(n *node, path []string, at int) ([]*node, error) {
 	if at == len(path) {
-		value, err := parseTree(s.Flag, s.Value)
-		if err != nil {
-			return err
-		}
-		value.forgetLines()
-		value.key = n.key
-		*n = *value
-		return nil
+		return []*node{n}, nil
 	}
 	key, parent := path[at], strings.Join(path[:at], ".")
 	index, err := strconv.Atoi(key)
@@ -59,22 +69,25 @@ func (s Setting) applyAt(n *node, path []string, at int) error {
 	}
 	switch {
 	case key == "*":
+		var all []*node
 		for _, c := range n.children {
-			if err := s.applyAt(c, path, at+1); err != nil {
-				return err
+			found, err := s.targets(c, path, at+1)
+			if err != nil {
+				return nil, err
 			}
+			all = append(all, found...)
 		}
-		return nil
+		return all, nil
 	case n.child(key) != nil:
-		return s.applyAt(n.child(key), path, at+1)
+		return s.targets(n.child(key), path, at+1)
 	case n.kind == scalar:
-		return input.Errorf(s.Flag, 0, "%s is a single value, so it has no %s", parent, key)
+		return nil, input.Errorf(s.Flag, 0, "%s is a single value, so it has no %s", parent, key)
 	case n.kind == list && (err != nil || index != len(n.children)):
-		return input.Errorf(s.Flag, 0, "%s is a list of %d; name an item by its number from 0, or all of them by *", parent, len(n.children))
+		return nil, input.Errorf(s.Flag, 0, "%s is a list of %d; name an item by its number from 0, or all of them by *", parent, len(n.children))
 	}
 	added := &node{where: s.Flag, key: key}
 	n.children = append(n.children, added)
-	return s.applyAt(added, path, at+1)
+	return s.targets(added, path, at+1)
 }
 
 func (n *node) clone() *node {
