@@ -54,7 +54,7 @@ func NewReceipt(s *sim.Story, scenario *sim.Scenario) *Receipt {
 		Job: cmp.Or(j.TraceID, strconv.FormatUint(uint64(j.ID), 10)), Workload: j.Workload, Outcome: j.Outcome.String(), Site: j.Site,
 		Quotes: s.Quotes, Messages: s.Messages, Wait: whyItWaited(s, scenario),
 		Request: request(j), Replayed: true,
-		End: fmt.Sprintf("It was %v: %s.", j.Outcome, j.Reason),
+		End: "It " + ending(j) + ".",
 	}
 	if j.TraceID != "" {
 		r.Request += fmt.Sprintf(" The messages call it job %d.", j.ID)
@@ -98,6 +98,8 @@ func ending(j *sim.JobResult) string {
 		return "completed"
 	case market.Killed:
 		return "was killed at its estimate"
+	case market.Expired, market.Failed:
+		return fmt.Sprintf("%v: %s", j.Outcome, j.Reason)
 	default:
 		return fmt.Sprintf("was %v: %s", j.Outcome, j.Reason)
 	}

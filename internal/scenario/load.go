@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/gridmarket-go/gridmarket/configs"
 	"github.com/gridmarket-go/gridmarket/internal/input"
 	"github.com/gridmarket-go/gridmarket/internal/suggest"
@@ -142,8 +144,8 @@ func (f *File) wrapTrace(path string) (*node, error) {
 		for _, r := range t.Records {
 			cores = max(cores, r.Cores)
 		}
-		f.Notes = append(f.Notes, fmt.Sprintf("%s: the file does not say how large its machine is, so the site gets the %d cores of its widest job; "+
-			"change that with --set sites.0.resources.0.cores=N", t.Name, cores))
+		f.Notes = append(f.Notes, fmt.Sprintf("%s: the file does not say how large its machine is, so the site gets the %s of its widest job; "+
+			"change that with --set sites.0.resources.0.cores=N", t.Name, english.Plural(cores, "core", "")))
 	}
 	f.Name = t.Name
 	root, err := parseTree(path, "{sites: [{name: site, resources: [{cores: "+strconv.Itoa(cores)+"}]}], workloads: [{trace: x}]}")
