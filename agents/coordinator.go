@@ -259,6 +259,8 @@ func (c *Coordinator) useFindings(msg *protocols.Found) {
 	case c.reserving != nil:
 		c.askForStarts(c.reserving, msg.Listings)
 	case r.state != waiting || r.amended:
+	case msg.Excepted && c.hasPeers():
+		c.seek(r, false)
 	case msg.Excepted:
 		c.endNegotiation(r, reasonTurnedAway)
 	case len(msg.Listings) == 0 || c.matchmaker != nil || c.Policy.Overtaking == NoOvertaking && r != r.line.head():

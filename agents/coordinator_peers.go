@@ -63,6 +63,8 @@ func (c *Coordinator) useHits(msg *protocols.Sought) {
 		c.pushAbroad(r)
 	case len(affordable) > 0 && !bouncing:
 		c.buyAbroad(r, affordable)
+	case len(r.abroad.refused) > 0:
+		c.endNegotiation(r, reasonTurnedAway)
 	case msg.Final && c.Policy.Pushes():
 		c.endNegotiation(r, reasonNotFound)
 	case len(msg.Hits) > 0 && !r.abroad.pricedOut && !hasVisited(r.history, msg.Hits[0].Coordinator):
@@ -162,7 +164,7 @@ type poller struct {
 }
 
 func (a *agent) pollSoon(p *poller, period market.Time) {
-	if !p.due.pending() && p.fruitless < mostQuietPeriods {
+	if !p.due.pending() {
 		a.schedule(&p.due, max(a.now, p.last+period), p)
 	}
 }
@@ -189,6 +191,9 @@ func (c *Coordinator) overloaded(l *line) bool {
 // seekRelief is called when a request is found to have no room here.
 func (c *Coordinator) seekRelief() {
 	if c.hasPeers() {
+		if c.relief.due.pending() && c.relief.due.at > c.now.Add(c.Rules.Balancing.Period) {
+			c.unschedule(&c.relief.due)
+		}
 		c.relief.fruitless = 0
 		c.pollSoon(&c.relief, market.Time(c.Rules.Balancing.Period))
 	}
@@ -201,7 +206,10 @@ func (c *Coordinator) pollPeers() {
 		}
 		c.relief.last = c.now
 		c.relief.fruitless++
-		c.pollSoon(&c.relief, market.Time(c.Rules.Balancing.Period))
+		// After a long quiet the gaps grow. Polls stop only if nothing runs here, so that a simulation can end.
+		if late := c.relief.fruitless - mostQuietPeriods; late < 0 || c.lines[0].supply < c.lines[0].cores {
+			c.schedule(&c.relief.due, c.now.Add(market.Seconds(c.Rules.Balancing.Period.Seconds()*float64(max(late, 1)))), &c.relief)
+		}
 	}
 }
 

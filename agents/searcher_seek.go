@@ -132,7 +132,11 @@ func (s *Searcher) seek(msg *protocols.Seek) {
 	switch s.reach.Method {
 	case Neighbours:
 		for _, p := range s.profiles {
-			if i := slices.IndexFunc(p.hits, func(h protocols.Hit) bool { return h.Lot.WorthServing(msg.Claim.Job) }); i >= 0 {
+			i := slices.IndexFunc(p.hits, func(h protocols.Hit) bool { return h.Lot.Serves(&msg.Claim) })
+			if i < 0 {
+				i = slices.IndexFunc(p.hits, func(h protocols.Hit) bool { return h.Lot.WorthServing(msg.Claim.Job) })
+			}
+			if i >= 0 {
 				q.sought.Hits = append(q.sought.Hits, p.hits[i])
 			}
 		}

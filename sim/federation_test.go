@@ -289,3 +289,45 @@ workloads: [{jobs: 5, gap: 1h, runtime: 1m, type: 'choice(x, y, z)'}]`
 		}
 	}
 }
+
+func TestJobGoesToAPeerThatComesFreeAfterALongQuiet(t *testing.T) {
+	r := run(t, parse(t, `
+coordinators: {count: 2}
+sites: [{name: a, resources: [{cores: 1}]}, {name: b, resources: [{cores: 1}]}]
+workloads: [{at: a, jobs: 2, gap: 1s, runtime: 10d}, {at: b, jobs: 1, gap: 1s, runtime: 1d}]`))
+	if sitesOf(r) != "abb" || r.Summary.MaxWait > 25*3600 {
+		t.Errorf("ran at %s, waiting up to %v s", sitesOf(r), r.Summary.MaxWait)
+	}
+}
+
+func TestJobThatItsOwnGroupTurnsAwayIsSoughtElsewhere(t *testing.T) {
+	const yaml = `
+policy: magate
+coordinators: {count: 2}
+sites: [{name: home}, {name: a, guests: 1, resources: [{cores: 9}]}, {name: b, guests: 2, resources: [{cores: 9}]}, {name: idle}]
+workloads: [{at: home, jobs: 4, gap: 1s, runtime: 1h}]`
+	for _, discovery := range []string{"directory", "neighbours", "flooding"} {
+		r := run(t, parse(t, yaml, "search.discovery="+discovery))
+		if reason := jobsOf(r)[3].Reason; sitesOf(r) != "abb" || reason != "every site found for it had too many guest jobs" {
+			t.Errorf("%s: ran at %s, and for the last job %s", discovery, sitesOf(r), reason)
+		}
+		r = run(t, parse(t, yaml, "search.discovery="+discovery, "sites.2.resources.0.cost=9", "workloads.0.value=1"))
+		if reason := jobsOf(r)[3].Reason; sitesOf(r) != "a" || reason != "every site found for it had too many guest jobs" || r.Summary.Et > 1 {
+			t.Errorf("%s with no other site: ran at %s, and after %v s %s", discovery, sitesOf(r), r.Summary.Et, reason)
+		}
+	}
+}
+
+func TestSearchFindsTheResourceThatAJobCanAfford(t *testing.T) {
+	const yaml = `
+coordinators: {count: 2}
+sites:
+  - {name: a, asking: markup(1), resources: [{cores: 1, cost: 2}]}
+  - {name: b, asking: markup(1), resources: [{cores: 1, cost: 2}, {cores: 1, cost: 1}]}
+workloads: [{at: a, jobs: 1, gap: 1m, runtime: 1h, value: 3}]`
+	for _, discovery := range []string{"directory", "neighbours", "flooding"} {
+		if j := jobsOf(run(t, parse(t, yaml, "search.discovery="+discovery)))[0]; j.Site != "b" {
+			t.Errorf("%s: %v: %s", discovery, j.Outcome, j.Reason)
+		}
+	}
+}
