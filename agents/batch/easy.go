@@ -54,15 +54,19 @@ func (q *easy) stillAtRest(now market.Time) bool {
 
 func (q *easy) firstThatFits(now market.Time) (first *Waiting) {
 	before := market.LastRank()
-	mayServe := func(cores int, ask market.Rate) bool { return cores >= q.books.NarrowestBefore(before, ask) }
-	for p := range q.pools.where("", func(o *outline) bool { return mayServe(o.mostFree.Cores, o.lowestAsk) }) {
+	narrowest := q.books.NarrowestBefore(before, 0)
+	for p := range q.pools.where("", func(o *outline) bool {
+		return o.mostFree.Cores >= narrowest && o.mostFree.Cores >= q.books.NarrowestBefore(before, o.lowestAsk)
+	}) {
 		// Working out a reservation is costly, and needless where nothing better could start anyway.
-		if p.lot.Free.Cores == 0 || !mayServe(p.lot.Free.Cores, p.lot.Ask) {
+		if p.lot.Free.Cores < narrowest {
 			continue
 		}
 		lot := p.unheld(now)
 		if w := q.forPool[p.Index].First(&lot, now); w != nil && w.Rank.Before(before) {
-			first, before = w, w.Rank
+			if first, before = w, w.Rank; len(q.pools.All) > 1 {
+				narrowest = q.books.NarrowestBefore(before, 0)
+			}
 		}
 	}
 	return first
