@@ -13,7 +13,7 @@ import (
 )
 
 // fewPools are read faster one by one. It is a variable for the tests.
-var fewPools = 64
+var fewPools = 40
 
 type index struct {
 	// sorted has like pools together: by type, then the cheapest and fastest first.
