@@ -27,7 +27,7 @@ type Discovery struct {
 type DiscoveryMethod uint8
 
 const (
-	// Directory asks every other searcher, so it misses nothing.
+	// Directory asks every other searcher, so it misses no group.
 	Directory DiscoveryMethod = iota
 	// Neighbours looks in a cache of what the searcher's neighbours have, and sends nothing.
 	Neighbours
